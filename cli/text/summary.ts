@@ -79,13 +79,15 @@ function pairsSection({ fit: { pairsTried }, options }: Model): string[] {
 }
 
 function claimsLines({ data: { claims }, fit: { largeLossLoading }, options }: Model): string[] {
-  const { matched, rowsWithoutAmount = 0, rowsWithExtraClaims = 0 } = claims ?? {};
+  const { matched, rowsWithoutAmount = 0, rowsWithExtraClaims = 0, repeatedClaims = 0 } = claims ?? {};
   return [
     matched && `Joined ${counted(matched.claims, "claim")}, of ${significant(matched.amount, 10)} in all.`,
     rowsWithoutAmount > 0 &&
       `${counted(rowsWithoutAmount, "row")} with claims but no amount counted as costing nothing.`,
     rowsWithExtraClaims > 0 &&
       `${counted(rowsWithExtraClaims, "row")} had more claims in the claims file than --response counts. All were priced: look for claims listed twice, or once for each payment.`,
+    repeatedClaims > 0 &&
+      `${counted(repeatedClaims, "claim")} had the policy and the amount of an earlier one. All were priced: check that they are not copies.`,
     largeLossLoading &&
       `Claims are capped at ${options.cap}; the excess loads all prices by ${(100 * (largeLossLoading - 1)).toFixed(2)}%.`,
     options.rebase !== undefined && `Prices are rebased to an average of ${options.rebase}.`,

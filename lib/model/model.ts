@@ -41,6 +41,8 @@ const dataSchema = z.object({
       unmatched: claimsSchema.optional(),
       rowsWithoutAmount: z.int(),
       rowsWithExtraClaims: z.int().optional(),
+      /** Those with the policy and the amount of an earlier claim. */
+      repeatedClaims: z.int().optional(),
     })
     .optional(),
 });

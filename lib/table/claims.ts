@@ -1,6 +1,7 @@
 /** A file with a row for each claim, joined to the policies by id. There is no shuffle: every task gets the ledger. */
 
 import { InputError } from "../errors.ts";
+import { numericHash } from "../sha256.ts";
 import { counted, formatCount, significant } from "../units.ts";
 import { range, sum, type Vector } from "../vector.ts";
 import { isMissing, labelKey } from "./labels.ts";
@@ -19,6 +20,8 @@ export interface RowClaims {
 export interface ClaimList {
   ids: string[];
   amounts: number[];
+  /** Equal for rows that are equal in every cell, whatever the order of their columns. */
+  fingerprints: number[];
   files: string[];
   lines: number[];
   leftOut: LeftOut[];
@@ -41,7 +44,7 @@ const UNMATCHED_TOLERATED = 0.02;
 export function listClaims(rows: Rows, id: string, severity: string): ClaimList {
   const keyAt = interpreter(rows, id, (text) => (isMissing(text) ? "" : labelKey(text)));
   const amounts = numbersOf(rows, severity, 0);
-  const list: ClaimList = { ids: [], amounts: [], files: [], lines: [], leftOut: [] };
+  const list: ClaimList = { ids: [], amounts: [], fingerprints: [], files: [], lines: [], leftOut: [] };
   for (const [i, amount] of amounts.entries()) {
     const places = [{ file: rows.file, line: rows.lines[i] }];
     const refuse = (column: string, reason: string): void =>
@@ -52,6 +55,7 @@ export function listClaims(rows: Rows, id: string, severity: string): ClaimList 
     else {
       list.ids.push(keyAt(i));
       list.amounts.push(amount);
+      list.fingerprints.push(numericHash(JSON.stringify([keyAt(i), amount, rows.cells(i).sort()])));
       list.files.push(rows.file);
       list.lines.push(rows.lines[i]);
     }
@@ -71,6 +75,7 @@ export function addClaimLists(total: ClaimList, next: ClaimList): ClaimList {
   return {
     ids: joined("ids"),
     amounts: joined("amounts"),
+    fingerprints: joined("fingerprints"),
     files: joined("files"),
     lines: joined("lines"),
     leftOut: total.leftOut,

@@ -1,6 +1,7 @@
 import type { InputFile } from "../../store/store.ts";
 import { type ClaimList, type Ledger, ledgerOf } from "../../table/claims.ts";
 import { type Measures, refuseInvalid } from "../../table/observations.ts";
+import { refuseCopies } from "../../table/repeated-claims.ts";
 import type { ReadOptions } from "../options.ts";
 import { listClaimsShape, volumeOf } from "../plan/shapes.ts";
 import { openFiles } from "./open-table.ts";
@@ -16,6 +17,8 @@ export async function readClaims(
   if (!files || !id || !severity) return undefined;
   const wanted = {
     columns: [id, severity],
+    // A claim number or a date tells equal claims apart.
+    everyCell: true,
     decimal,
     sheet: claimsSheet,
     sheetFlag: "--claims-sheet",
@@ -25,5 +28,6 @@ export async function readClaims(
   context.report({ stage: "Reading claims" });
   const list = await context.round(listClaimsShape(volumeOf(table)), { table, id, severity });
   refuseInvalid(list.leftOut, skipInvalidRows);
+  refuseCopies(files, list);
   return { list, ledger: ledgerOf(list, cap), id };
 }

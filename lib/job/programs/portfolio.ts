@@ -5,6 +5,7 @@ import { type Experience, factorExperience } from "../../model/experience.ts";
 import { accountForClaims, type ClaimsAccount } from "../../table/claims.ts";
 import type { LeftOut } from "../../table/left-out.ts";
 import { requireUsable } from "../../table/observations.ts";
+import { countRepeats, refuseUncounted } from "../../table/repeated-claims.ts";
 import { requireSplit } from "../../table/validation.ts";
 import { range, starts, sum, type Vector } from "../../vector.ts";
 import type { JobOf } from "../job.ts";
@@ -31,7 +32,11 @@ export interface Portfolio extends Pick<Survey, "profiles" | "offsetTotal"> {
   missingRows: number[];
   droppedPredictors: { name: string; reason: string }[];
   leftOut: LeftOut[];
-  claims?: Partial<ClaimsAccount> & { rowsWithoutAmount: number; rowsWithExtraClaims?: number };
+  claims?: Partial<ClaimsAccount> & {
+    rowsWithoutAmount: number;
+    rowsWithExtraClaims?: number;
+    repeatedClaims?: number;
+  };
   /** Listed only for a fit on the user's own matrix. */
   used: UsedRows;
 }
@@ -60,6 +65,14 @@ export async function readPortfolio(job: JobOf<"fit">, context: Context): Promis
     claims && accountForClaims(claims.list, claims.ledger, survey.ledgerEntries, claims.id, leftOut);
   const rows = sum(survey.rows);
   requireUsable(data.name, rows, leftOut, options.skipInvalidRows);
+  const repeats = claims && countRepeats(claims.list);
+  if (repeats && options.response) {
+    refuseUncounted(options.response, {
+      withClaims: survey.ledgerEntries.length,
+      overCount: survey.rowsWithExtraClaims,
+      withRepeats: repeats.policies,
+    });
+  }
   requireSplit(options, survey.foldRows);
 
   const fileNames = data.files.map(({ name }) => name);
@@ -104,6 +117,7 @@ export async function readPortfolio(job: JobOf<"fit">, context: Context): Promis
           ...account,
           rowsWithoutAmount: survey.rowsWithoutAmount,
           ...(survey.rowsWithExtraClaims > 0 && { rowsWithExtraClaims: survey.rowsWithExtraClaims }),
+          ...(repeats && repeats.claims > 0 && { repeatedClaims: repeats.claims }),
         }
       : undefined,
     used: {
