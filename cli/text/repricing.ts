@@ -57,7 +57,7 @@ function signature({ by, reason, overridden }: LogEntry): string {
 }
 
 export function describeRepricing(result: Repricing): string[] {
-  const { experience, portfolio, impact, limits, steps, publication } = result;
+  const { experience, portfolio, impact, sinceBook, limits, steps, publication } = result;
   const young = experience.before
     ? `; ${formatCount(experience.tooYoung)} from ${experience.before} on left out`
     : "";
@@ -73,7 +73,9 @@ export function describeRepricing(result: Repricing): string[] {
     ["Steps", result.components + kept],
     ["Portfolio", `${counted(portfolio.rows, "row")}, with a premium of ${amount(portfolio.total)}`],
     ["Unpriced", portfolio.unpriced > 0 ? counted(portfolio.unpriced, "row") : ""],
-    ...(impact ? impactRows(impact) : []),
+    ...(impact ? impactRows(sinceBook ?? impact) : []),
+    ["Model", impact && sinceBook ? `${signedPercent(impact.change)}, before caps and floors` : ""],
+    ["New policies", sinceBook?.newPolicies ? formatCount(sinceBook.newPolicies) : ""],
     ...result.newLevels.map(({ factor, count, levels }) => [
       "New levels",
       `${factor}: ${levels.slice(0, LEVELS_SHOWN).join(", ")}${count > LEVELS_SHOWN ? ` and ${count - LEVELS_SHOWN} more` : ""}`,

@@ -3,8 +3,9 @@
 import { z } from "zod";
 import { BUILD } from "../build.ts";
 import { InputError } from "../errors.ts";
+import { PREMIUM_REMEDY } from "../repricing/book-prices.ts";
 import { checkedDate, cutOff, dateAt } from "../repricing/calendar.ts";
-import { type RepriceSettings, repriceSchema } from "../repricing/settings.ts";
+import { limitsFromBook, type RepriceSettings, repriceSchema } from "../repricing/settings.ts";
 import { sha256 } from "../sha256.ts";
 import type { InputFile, Inputs } from "../store/store.ts";
 import { parseFitOptions } from "./check-options.ts";
@@ -46,8 +47,14 @@ export function requestFrom({ name, data, options, reprice }: JobFile, file: str
   return parseOptions(requestSchema, { ...request, maxDollars: options.maxDollars });
 }
 
-function fitOptionsOf({ options: given }: RepriceRequest): FitOptions {
+function fitOptionsOf({ options: given, settings }: RepriceRequest): FitOptions {
   const options = parseFitOptions(given);
+  if (limitsFromBook(settings) && !options.id) {
+    throw new InputError(
+      "A `cap` or a `floor` must know what each policy pays now. Give `id`, the policy's key in the data and " +
+        `the portfolio, to find that in the published book; or ${PREMIUM_REMEDY}.`,
+    );
+  }
   if (options.otherResponses?.length)
     throw new InputError("A tariff has one price. Give `response` one column.");
   const matrix = matrixOption(options);

@@ -8,7 +8,7 @@ import { FORMAT as MODEL_FORMAT, type Model, parseModel } from "../model/model.t
 import { sha256 } from "../sha256.ts";
 import { decodeRecord, encodeRecord } from "../store/codec.ts";
 import type { Store } from "../store/store.ts";
-import { type LogEntry, RECORD_VERSION, type TariffVersion } from "./record.ts";
+import { type BookPart, type LogEntry, RECORD_VERSION, type TariffVersion } from "./record.ts";
 
 const READS_AT_ONCE = 16;
 
@@ -95,11 +95,20 @@ export class Archive {
 
   /** The priced portfolio as one CSV file. Each part has the header, so that it can also be read alone. */
   async *book({ stored }: TariffVersion): AsyncGenerator<Uint8Array> {
-    for (const [index, { key, sha256: expected }] of (stored?.book ?? []).entries()) {
-      const bytes = await this.store.get(key);
-      if (!bytes || sha256(bytes) !== expected) throw damaged(key);
+    for (const [index, part] of (stored?.book ?? []).entries()) {
+      const bytes = await this.bookPart(part);
+      if (!bytes) throw damaged(part.key);
       yield index === 0 ? bytes : bytes.subarray(headerBytes(bytes));
     }
+  }
+
+  /** Undefined if it is missing or damaged. */
+  async bookPart({ key, sha256: expected }: BookPart): Promise<Uint8Array | undefined> {
+    for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+      const bytes = await this.store.get(key);
+      if (!bytes || sha256(bytes) === expected) return bytes;
+    }
+    return undefined;
   }
 
   private async read<T>(key: string): Promise<T | undefined> {

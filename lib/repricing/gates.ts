@@ -1,15 +1,15 @@
-/** The checks that decide whether a tariff may be published. They judge its prices before any cap or floor. */
+/** The checks that decide whether a tariff may be published. No cap or floor can hide a fault from them. */
 
 import { quote } from "../table/place.ts";
 import { formatCount, percent, signedPercent, significant } from "../units.ts";
 import { changeOf } from "./impact.ts";
-import type { Gate, GateName, TariffVersion } from "./record.ts";
+import type { Gate, GateName, Impact, TariffVersion } from "./record.ts";
 import type { GateLimits } from "./settings.ts";
 
 type Rows = Pick<TariffVersion, "experience" | "portfolio">;
 
 export type Findings = Rows &
-  Pick<TariffVersion, "impact" | "sinceApproved" | "drift" | "accuracy"> & {
+  Pick<TariffVersion, "impact" | "sinceBook" | "sinceApproved" | "drift" | "accuracy"> & {
     /** The share of policies with a level that either tariff lacks, or with no price. */
     unseenShare: number;
     hasHoldout: boolean;
@@ -20,6 +20,20 @@ type Measure = { value: number; detail: string } | undefined;
 
 /** Rounding must not fail a tariff that is exactly at a limit, or that prices as the published one does. */
 const SLACK = 1e-9;
+
+/** The larger of the tariff's own move, which a cap would hide, and the policies', which a steady tariff would. */
+function largerMove(
+  { impact, sinceBook }: Findings,
+  measure: (impact: Impact) => { value: number; finding: string },
+): Measure {
+  if (!impact) return undefined;
+  const own = measure(impact);
+  if (!sinceBook) return { value: own.value, detail: `${own.finding}.` };
+  const given = measure(sinceBook);
+  return Math.abs(given.value) > Math.abs(own.value)
+    ? { value: given.value, detail: `${given.finding} from the published book, after caps and floors.` }
+    : { value: own.value, detail: `${own.finding} between the tariffs, before caps and floors.` };
+}
 
 /** `sign` is -1 for rows lost, and 1 for rows gained. */
 function rowChange(findings: Findings, sign: number): Measure {
@@ -59,10 +73,24 @@ function averageChange({ published, portfolio, impact }: Findings): Measure {
   return Math.abs(paid.value) > Math.abs(priced.value) ? paid : priced;
 }
 
-function missingPremiums({ portfolio: { current, rows } }: Findings): Measure {
+function missingPremiums({ portfolio: { current, rows }, sinceBook }: Findings): Measure {
+  if (sinceBook) {
+    const value = sinceBook.untraced / rows;
+    return {
+      value,
+      detail: `${percent(value)} of policies have no id, or several prices in the published book.`,
+    };
+  }
   if (!current) return undefined;
   const value = (rows - current.policies) / rows;
   return { value, detail: `${percent(value)} of policies have no current premium, and so no cap or floor.` };
+}
+
+/** Ids that were renumbered would free every policy from its limits. */
+function newPolicies({ portfolio: { rows }, sinceBook }: Findings): Measure {
+  if (!sinceBook) return undefined;
+  const value = sinceBook.newPolicies / rows;
+  return { value, detail: `${percent(value)} of policies have an id with no price in the published book.` };
 }
 
 function faultyIds({ portfolio: { ids, rows } }: Findings): Measure {
@@ -116,15 +144,15 @@ function judgeAccuracy(findings: Findings, limit: number): Gate {
 }
 
 export function judgeGates(findings: Findings, limits: GateLimits): Gate[] {
-  const { impact, sinceApproved, unseenShare } = findings;
-  const overall = impact && {
-    value: impact.change,
-    detail: `Total premium moves by ${signedPercent(impact.change)}.`,
-  };
-  const large = impact && {
-    value: impact.largeMoves.share,
-    detail: `${percent(impact.largeMoves.share)} of policies move by over ${percent(impact.largeMoves.size)}.`,
-  };
+  const { sinceBook, sinceApproved, unseenShare } = findings;
+  const overall = largerMove(findings, ({ change }) => ({
+    value: change,
+    finding: `Total premium moves by ${signedPercent(change)}`,
+  }));
+  const large = largerMove(findings, ({ largeMoves: { share, size } }) => ({
+    value: share,
+    finding: `${percent(share)} of policies move by over ${percent(size)}`,
+  }));
   const drift = sinceApproved && {
     value: sinceApproved.change,
     detail: `Total premium is ${signedPercent(sinceApproved.change)} from the last approved tariff's.`,
@@ -160,6 +188,7 @@ export function judgeGates(findings: Findings, limits: GateLimits): Gate[] {
       missingPremiums(findings),
       "The job names no `premium`.",
     ),
+    ...(sinceBook ? [judge("new-policies", limits.newPolicies, newPolicies(findings))] : []),
     judge("ids", limits.ids, faultyIds(findings), "The job names no `id` that the portfolio has."),
     judge("unseen-levels", limits.unseenLevels, unseen),
     judgeAccuracy(findings, limits.accuracy),

@@ -1,6 +1,6 @@
 /** Finds the ids that a portfolio repeats or lacks, without gathering every id in one place. */
 
-import { hash } from "node:crypto";
+import { numericHash } from "../sha256.ts";
 import { isMissing } from "../table/labels.ts";
 import { interpreter, type Rows } from "../table/rows.ts";
 import type { Vector } from "../vector.ts";
@@ -16,13 +16,16 @@ export interface IdSample {
 
 const smallest = (hashes: Vector): Vector => hashes.sort().slice(0, IDS_SAMPLED);
 
-/** 53 bits, which a number holds exactly. */
-const hashOf = (id: string): number => Number(hash("sha256", id, "buffer").readBigUInt64BE() >> 11n);
+/** Each row's hash of its id's key, or NaN if it has no id. */
+export function idHashes(rows: Rows, column: string, keyOf: (id: string) => string): Vector {
+  const hashAt = interpreter(rows, column, (text) =>
+    isMissing(text) ? Number.NaN : numericHash(keyOf(text)),
+  );
+  return Float64Array.from({ length: rows.count }, (_, row) => hashAt(row));
+}
 
 export function sampleIds(rows: Rows, column: string): IdSample {
-  const hashAt = interpreter(rows, column, (text) => (isMissing(text) ? Number.NaN : hashOf(text.trim())));
-  const all = Float64Array.from({ length: rows.count }, (_, row) => hashAt(row));
-  const present = all.filter((value) => !Number.isNaN(value));
+  const present = idHashes(rows, column, (id) => id.trim()).filter((value) => !Number.isNaN(value));
   return { missing: rows.count - present.length, hashes: smallest(present) };
 }
 

@@ -3,7 +3,7 @@
 export const REPRICING_FORMAT = "dbpls-repricing";
 export const RECORD_VERSION = 1;
 
-/** Premiums summed over some of the policies in force, before any cap or floor. */
+/** Premiums summed over some of the policies in force. Except in `sinceBook`, they are before any cap or floor. */
 export interface Premiums {
   policies: number;
   /** Under the published tariff, and under the new one. */
@@ -36,6 +36,14 @@ export interface Impact extends Premiums {
   spread: ChangeBand[];
   /** A level with a single policy is left out. */
   segments: { factor: string; levels: Segment[] }[];
+}
+
+/** The policies that were not found in the published tariff's book, and are measured from its model's price. */
+export interface BookJoin {
+  /** Their id has no price in it. */
+  newPolicies: number;
+  /** They have no id, or one with several prices in it. */
+  untraced: number;
 }
 
 /** How a factor's mix has moved since the last approved tariff. */
@@ -91,6 +99,7 @@ export type GateName =
   | "rows-gained"
   | "average-premium"
   | "missing-premiums"
+  | "new-policies"
   | "ids"
   | "unseen-levels"
   | "accuracy";
@@ -113,6 +122,11 @@ export interface Source {
   hash: string;
   files: { name: string; bytes: number; hash: string }[];
   rows: number;
+}
+
+export interface BookPart {
+  key: string;
+  sha256: string;
 }
 
 /** One tariff, with all that led to it. Written once, and never changed. */
@@ -149,6 +163,8 @@ export interface TariffVersion {
   basis: { entries: number; published?: string; approved?: string };
   /** Absent for a first tariff. */
   impact?: Impact;
+  /** Where limits are measured from the published book: the change from its prices to those after the limits. */
+  sinceBook?: Impact & BookJoin;
   sinceApproved?: Premiums & Pick<Impact, "change" | "largeMoves">;
   drift: InputDrift[];
   /** Levels that the published tariff lacks; `levels` has the first 50. */
@@ -161,7 +177,7 @@ export interface TariffVersion {
   /** The policies in force by band of each factor, for later runs to measure drift from. */
   mix: { factor: string; starts: number[]; policies: number[] }[];
   /** Keys in the store. A dry run keeps nothing. */
-  stored?: { model: string; book: { key: string; sha256: string }[] };
+  stored?: { model: string; book: BookPart[] };
 }
 
 /** One entry of a tariff's log. The highest says which version is current. */

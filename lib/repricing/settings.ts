@@ -27,6 +27,10 @@ const gatesSchema = z.strictObject({
     0.01,
     "the largest share of policies with no current premium for the cap and the floor",
   ),
+  newPolicies: limit(
+    0.25,
+    "the largest share of policies that the published book may lack, under a cap or a floor",
+  ),
   ids: limit(0, "the largest share of the portfolio's rows with a missing or repeated id"),
   unseenLevels: limit(0.01, "the largest share of policies with an unseen level, or with no price"),
   accuracy: limit(2, "the most paired standard errors by which the new tariff may be less accurate"),
@@ -53,7 +57,9 @@ export const repriceSchema = z
       .trim()
       .min(1)
       .optional()
-      .describe("the portfolio's column of current premiums, for the cap and the floor"),
+      .describe(
+        "the portfolio's column of current premiums, for the cap and the floor; without it they need `id`",
+      ),
     gates: gatesSchema.prefault({}).describe("the limits within which a tariff may be published"),
     schedule: z.string().trim().min(1).optional().describe("when the stack runs it, such as 0 3 1 * ? *"),
     timeZone: z.string().trim().min(1).optional().describe("the schedule's time zone; UTC by default"),
@@ -69,3 +75,7 @@ export const repriceSchema = z
 
 export type RepriceSettings = z.output<typeof repriceSchema>;
 export type GateLimits = RepriceSettings["gates"];
+
+/** Whether a cap or a floor is measured from the published tariff's book. */
+export const limitsFromBook = ({ cap, floor, premium }: RepriceSettings): boolean =>
+  (cap ?? floor) !== undefined && !premium;

@@ -59,7 +59,7 @@ export async function reportOn(model: Model, data: Source, options: Partial<Repo
 /** A folder with an approved tariff, whose files then gain a zone and 8% inflation. */
 export async function secondMonth() {
   const at = temporaryFolder({
-    "job.yaml": job("cap: 0.08"),
+    "job.yaml": job("cap: 0.08", { top: "id: id" }),
     "history.csv": csv(history(1)),
     "in-force.csv": csv(inForce()),
   });

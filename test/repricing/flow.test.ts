@@ -105,7 +105,7 @@ describe("the refit", () => {
 
 describe("the comparison", () => {
   test("agrees with both models' own prices, as do the book and the cost of its limits", async () => {
-    const { at, run, start } = workspace(job("cap: 0.05\nfloor: 0.02"));
+    const { at, run, start } = workspace(job("cap: 0.05\nfloor: 0.02", { top: "id: id" }));
     await start(history(1), { out: at("old.json") });
     const tilt = { north: 1, south: 1.2, coast: 0.9 };
     const tilted = history(2).map((row) => ({ ...row, amount: row.amount * tilt[row.zone] }));

@@ -4,9 +4,11 @@ import { bandsOf } from "../../metric/pairs.ts";
 import type { Model } from "../../model/model.ts";
 import { Pricer, type Quote } from "../../model/pricer.ts";
 import { type PricedFile, pricedHeader, pricedLines } from "../../pricing/priced-file.ts";
+import { BOOK_COLUMNS, type BookPrices, joinBook } from "../../repricing/book-prices.ts";
 import { type IdSample, mergeIds, sampleIds } from "../../repricing/ids.ts";
 import { type Banded, changeOf, type ImpactSums, impactSums } from "../../repricing/impact.ts";
 import { type LimitSums, limitChanges } from "../../repricing/limits.ts";
+import type { BookJoin, BookPart } from "../../repricing/record.ts";
 import { sha256 } from "../../sha256.ts";
 import { addSums } from "../../sums.ts";
 import { nonRows } from "../../table/observations.ts";
@@ -35,6 +37,8 @@ export interface BookRequest {
   limits: { cap?: number; floor?: number; premium?: string };
   /** The column of ids, if the portfolio has it. */
   id?: string;
+  /** The published tariff's prices, if the limits are measured from them. */
+  lastBook?: BookPrices;
   /** Where the book's parts go in the store. A dry run writes none. */
   folder?: string;
 }
@@ -50,13 +54,12 @@ export interface BookSums {
     mix: Vector[];
     limits: LimitSums;
     impact?: ImpactSums;
+    sinceBook?: BookJoin & { impact: ImpactSums };
     approved?: { impact: ImpactSums; mix: Vector[] };
   };
   ids?: IdSample;
-  parts: { key: string; sha256: string }[];
+  parts: BookPart[];
 }
-
-const ADDED_COLUMNS = ["previous", "new_premium", "change", "model"];
 
 function priceAll({ model, starts }: BandedModel, rows: Rows) {
   const positions = new Float64Array(model.factors.length);
@@ -81,7 +84,7 @@ const isUnseen = (quote: Quote | undefined): boolean =>
 
 export const book: RoundKind<BookRequest, BookSums> = {
   async work(
-    { table, run, candidate, published, approved, largeMove, driftMove, limits, id, folder },
+    { table, run, candidate, published, approved, largeMove, driftMove, limits, id, lastBook, folder },
     task,
     site,
   ) {
@@ -89,7 +92,10 @@ export const book: RoundKind<BookRequest, BookSums> = {
     const own = priceAll(candidate, rows);
     const old = published && priceAll({ model: published, starts: [] }, rows);
     const anchor = approved && priceAll(approved, rows);
-    const previous = (!limits.premium && old?.prices) || numbersOf(rows, limits.premium, Number.NaN);
+    const quoted = (!limits.premium && old?.prices) || numbersOf(rows, limits.premium, Number.NaN);
+    const exposure = published?.options.exposure;
+    const joined = lastBook && id ? joinBook(rows, { id, exposure }, lastBook, quoted) : undefined;
+    const previous = joined?.previous ?? quoted;
     const { premiums, sums: limited } = limitChanges(previous, own.prices, limits);
 
     const counts: Counts = { rows: 0, flags: {}, leftOut: nonRows(rows) };
@@ -108,6 +114,9 @@ export const book: RoundKind<BookRequest, BookSums> = {
       limits: limited,
       ...(limits.premium && { current: { policies: current.length, total: sum(current) } }),
       ...(old && { impact: impactSums(old.prices, own.prices, own.banded, largeMove) }),
+      ...(joined && {
+        sinceBook: { ...joined.counts, impact: impactSums(previous, premiums, own.banded, largeMove) },
+      }),
       ...(anchor && {
         approved: { impact: impactSums(anchor.prices, own.prices, [], driftMove), mix: anchor.mix },
       }),
@@ -125,7 +134,7 @@ export const book: RoundKind<BookRequest, BookSums> = {
       const cells = figures.map((figure) => (Number.isNaN(figure) ? "" : String(figure)));
       return `${write(row, quote).slice(0, -1)},${csvLine([...cells, run])}`;
     });
-    const bytes = Buffer.from(csvLine(pricedHeader(file, ADDED_COLUMNS)) + lines.join(""));
+    const bytes = Buffer.from(csvLine(pricedHeader(file, BOOK_COLUMNS)) + lines.join(""));
     const key = `${folder}part-${String(task).padStart(6, "0")}.csv`;
     await site.scratch.store.create(key, bytes);
     return { counts, sums, ids, parts: [{ key, sha256: sha256(bytes) }] };

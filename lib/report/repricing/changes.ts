@@ -42,9 +42,9 @@ function limitsTable({ cap, floor, capped, floored, cost }: Limits): Html {
   );
 }
 
-export function changesSection({ impact, limits }: Repricing): Section | undefined {
+export function changesSection({ impact, sinceBook, limits }: Repricing): Section | undefined {
   if (!impact) return undefined;
-  const { policies, winners, losers, spread } = impact;
+  const { policies, winners, losers, spread } = sinceBook ?? impact;
   const counts = [
     ["Pay less, by over 1%", winners],
     ["Stay within 1%", policies - winners - losers],
@@ -59,7 +59,7 @@ export function changesSection({ impact, limits }: Repricing): Section | undefin
     title: "Changes in premium",
     body: charts(
       dislocationChart(
-        { title: `Spread of changes${limits ? ", before caps and floors" : ""}` },
+        { title: `Spread of changes${limits ? `, ${sinceBook ? "after" : "before"} caps and floors` : ""}` },
         spread.map((band) => ({ ...band, rows: band.policies })),
       ),
       html`<div>${summary}${limits && limitsTable(limits)}</div>`,
@@ -90,7 +90,8 @@ function segmentArticle(factor: string, all: Segment[]): Content {
   )}</article>`;
 }
 
-export function segmentsSection({ impact }: Repricing): Section | undefined {
+export function segmentsSection(repricing: Repricing): Section | undefined {
+  const impact = repricing.sinceBook ?? repricing.impact;
   if (!impact || impact.segments.length === 0) return undefined;
   return {
     title: "Winners and losers",

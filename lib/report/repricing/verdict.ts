@@ -43,7 +43,8 @@ function standing({ standing, status, holds, publication, run, gates }: Repricin
 }
 
 export function verdictSection(repricing: Repricing): Section {
-  const { impact, sinceApproved, portfolio, heldOut, gates, experience } = repricing;
+  const { sinceBook, sinceApproved, portfolio, heldOut, gates, experience } = repricing;
+  const impact = sinceBook ?? repricing.impact;
   const omissions = [
     experience.tooYoung > 0 && `${counted(experience.tooYoung, "row")} of experience left out as too young.`,
     portfolio.unpriced > 0 && `${counted(portfolio.unpriced, "row")} in force could not be priced.`,
@@ -67,8 +68,14 @@ export function verdictSection(repricing: Repricing): Section {
         impact && {
           name: "Overall change",
           value: signedPercent(impact.change),
-          detail: `from ${figure(impact.before)}${repricing.limits ? ", before caps and floors" : ""}`,
+          detail: `from ${figure(impact.before)}${repricing.limits ? `, ${sinceBook ? "after" : "before"} caps and floors` : ""}`,
         },
+        sinceBook &&
+          repricing.impact && {
+            name: "Change in the model",
+            value: signedPercent(repricing.impact.change),
+            detail: "before caps and floors",
+          },
         impact && {
           name: `Moves over ${percent(impact.largeMoves.size, 0)}`,
           value: percent(impact.largeMoves.share),

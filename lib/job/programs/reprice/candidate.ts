@@ -5,10 +5,12 @@ import { VERSION } from "../../../build.ts";
 import type { Model } from "../../../model/model.ts";
 import { type Archive, bookFolder, modelKey } from "../../../repricing/archive.ts";
 import { bandStarts } from "../../../repricing/bands.ts";
+import { requireJoinable } from "../../../repricing/book-prices.ts";
 import { inputDrift, newLevels } from "../../../repricing/drift.ts";
 import { judgeGates } from "../../../repricing/gates.ts";
 import { impactFrom, largeMovesIn, totalsIn } from "../../../repricing/impact.ts";
 import { RECORD_VERSION, REPRICING_FORMAT, type TariffVersion } from "../../../repricing/record.ts";
+import { limitsFromBook } from "../../../repricing/settings.ts";
 import { sha256 } from "../../../sha256.ts";
 import { OUTSIDE_PERIOD } from "../../../table/period.ts";
 import { fingerprintOf, type JobOf } from "../../job.ts";
@@ -35,6 +37,8 @@ export async function makeCandidate(
   const { run, name, asOf, submitted, build, settings, dryRun } = job;
   const published = await load(archive, basis.published);
   const approved = basis.approved === basis.published ? published : await load(archive, basis.approved);
+  if (published && limitsFromBook(settings))
+    requireJoinable(`The book of ${published.run}`, published.portfolio.rows);
 
   const fit = refitOf(job);
   const { model, steps } = await refit(fit, published?.model, context);
@@ -57,11 +61,11 @@ export async function makeCandidate(
     limits: { cap, floor, premium },
     folder: dryRun ? undefined : bookFolder(run, attempt),
   };
-  const { counts, sums, ids, parts } = await priceBook(job, request, context);
+  const { counts, sums, ids, parts } = await priceBook(job, request, published, context);
   const accuracy = published && (await measureAccuracy(job, { model, experience }, published, context));
   if (!dryRun) await archive.saveModel(modelKey(run, attempt), model);
 
-  const { total, unpriced, current, limits } = sums;
+  const { total, unpriced, current, limits, sinceBook } = sums;
   const findings = {
     experience,
     portfolio: {
@@ -74,6 +78,11 @@ export async function makeCandidate(
       ids,
     },
     impact: sums.impact && impactFrom(sums.impact, model.factors, starts, largeMove),
+    sinceBook: sinceBook && {
+      ...impactFrom(sinceBook.impact, model.factors, starts, largeMove),
+      newPolicies: sinceBook.newPolicies,
+      untraced: sinceBook.untraced,
+    },
     sinceApproved: sums.approved && {
       ...totalsIn(sums.approved.impact.all),
       largeMoves: largeMovesIn(sums.approved.impact, driftMove),

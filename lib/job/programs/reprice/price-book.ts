@@ -1,17 +1,22 @@
 /** Prices the policies in force under the new tariff, the published one and the last approved one. */
 
+import { InputError } from "../../../errors.ts";
 import { pricingColumns } from "../../../model/columns.ts";
 import type { Model } from "../../../model/model.ts";
+import { MAX_JOINED_POLICIES, PREMIUM_REMEDY, requireJoinable } from "../../../repricing/book-prices.ts";
 import { IDS_SAMPLED, idFaults } from "../../../repricing/ids.ts";
 import type { TariffVersion } from "../../../repricing/record.ts";
+import { limitsFromBook } from "../../../repricing/settings.ts";
 import { nameKey } from "../../../table/labels.ts";
 import { requireUsable } from "../../../table/observations.ts";
+import { quote } from "../../../table/place.ts";
 import { sum } from "../../../vector.ts";
 import type { JobOf } from "../../job.ts";
 import { applyShape, pricingChunkBytes, type Shape, volumeOf } from "../../plan/shapes.ts";
 import type { BookRequest, BookSums } from "../../rounds/book.ts";
 import { openFiles, wantedBy } from "../open-table.ts";
 import type { Context } from "../program.ts";
+import { readBook } from "./read-book.ts";
 
 /** Five sums for a segment, and two counts for the mix. */
 const BAND_BYTES = 56;
@@ -24,11 +29,19 @@ const modelsOf = ({ candidate, published, approved }: Omit<BookRequest, "table">
 function bookShape(request: BookRequest): Shape<"book"> {
   const shapes = modelsOf(request).map((model) => applyShape("price", volumeOf(request.table), model));
   const bands = sum(request.candidate.starts.map(({ length }) => length + 2));
+  const broadcast = request.lastBook
+    ? request.lastBook.keys.byteLength + request.lastBook.prices.byteLength
+    : 0;
   return {
     ...shapes[0],
     kind: "book",
+    requestBytes: shapes[0].requestBytes + broadcast,
+    memoryBytes: shapes[0].memoryBytes + broadcast,
     seconds: sum(shapes.map(({ seconds }) => seconds)),
-    answerBytes: shapes[0].answerBytes + BAND_BYTES * bands + (request.id ? 8 * IDS_SAMPLED : 0),
+    answerBytes:
+      shapes[0].answerBytes +
+      BAND_BYTES * bands * (request.lastBook ? 2 : 1) +
+      (request.id ? 8 * IDS_SAMPLED : 0),
   };
 }
 
@@ -38,9 +51,29 @@ function pricingFor(header: string[], model: Model): Model {
   return header.some((name) => nameKey(name) === nameKey(exposure ?? "")) ? model : { ...model, options };
 }
 
+/** Checked for a first tariff too, so that none is published whose book the next run cannot use. */
+async function requireTraceable(
+  { settings, options }: JobOf<"reprice">,
+  { table, id, candidate }: BookRequest,
+  context: Context,
+): Promise<void> {
+  if (!id) {
+    throw new InputError(
+      `${settings.portfolio} has no column ${quote(options.id ?? "")}, which a cap or a floor needs to follow ` +
+        `a policy from one book to the next. Add it, or ${PREMIUM_REMEDY}.`,
+    );
+  }
+  const volume = volumeOf(table);
+  if (volume.textBytes <= MAX_JOINED_POLICIES) return;
+  const counts = await context.round(applyShape("countRows", volume, candidate.model), table);
+  requireJoinable(settings.portfolio, sum(counts));
+}
+
+/** `current` is the version of the published tariff. */
 export function priceBook(
   job: JobOf<"reprice">,
   asked: Omit<BookRequest, "table">,
+  current: TariffVersion | undefined,
   context: Context,
 ): Promise<Omit<BookSums, "ids"> & Pick<TariffVersion["portfolio"], "ids">> {
   return context.journal.build(async () => {
@@ -77,6 +110,10 @@ export function priceBook(
       approved: approved && { ...approved, model: pricingFor(header, approved.model) },
     };
     context.report({ stage: "Repricing" });
+    if (limitsFromBook(job.settings)) {
+      await requireTraceable(job, request, context);
+      if (current && request.id) request.lastBook = await readBook(current, request.id, context);
+    }
     const answer = await context.round(bookShape(request), request);
     requireUsable(job.settings.portfolio, answer.counts.rows, answer.counts.leftOut);
     return { ...answer, ids: answer.ids && idFaults(answer.ids, answer.counts.rows) };

@@ -1,0 +1,96 @@
+/** What each policy was given in a stored book, joined to today's portfolio by id. Every task gets all of them. */
+
+import { InputError } from "../errors.ts";
+import { pricedHeader } from "../pricing/priced-file.ts";
+import { readCsv } from "../table/csv.ts";
+import { detectDialect, HEAD_BYTES } from "../table/dialect.ts";
+import { labelKey, nameKey } from "../table/labels.ts";
+import { numbersOf, type Rows } from "../table/rows.ts";
+import { formatCount } from "../units.ts";
+import { concatenate, lastAtMost, type Vector } from "../vector.ts";
+import { idHashes } from "./ids.ts";
+import type { BookJoin } from "./record.ts";
+
+/** Those that follow `predict`'s. */
+export const BOOK_COLUMNS: string[] = ["previous", "new_premium", "change", "model"];
+
+/** At 16 bytes each, they make a broadcast of 48 MB. */
+export const MAX_JOINED_POLICIES = 3_000_000;
+export const PREMIUM_REMEDY = "name the portfolio's column of current premiums as `premium`";
+
+/** The rows of one policy that is split into periods agree but for rounding. */
+const SAME_PRICE = 1e-9;
+
+export interface BookPrices {
+  /** Hashes of the ids. */
+  keys: Vector;
+  /** For one unit of exposure. */
+  prices: Vector;
+}
+
+export function requireJoinable(what: string, policies: number): void {
+  if (policies <= MAX_JOINED_POLICIES) return;
+  throw new InputError(
+    `${what} has ${formatCount(policies)} policies, and a cap or a floor can follow at most ` +
+      `${formatCount(MAX_JOINED_POLICIES)} from one book to the next. To go beyond that, ${PREMIUM_REMEDY}.`,
+  );
+}
+
+/** The rows of one part that have an id and a price. Undefined if it has no column of ids. */
+export function pricesInPart(file: string, bytes: Uint8Array, id: string): BookPrices | undefined {
+  const dialectFor = (columns: string[]) =>
+    detectDialect(file, bytes.subarray(0, HEAD_BYTES), { columns, decimal: ".", firstLine: 1 });
+  const [idColumn] = pricedHeader({ format: "csv", inputHeader: [id], hasRate: false }, BOOK_COLUMNS);
+  const header = dialectFor(BOOK_COLUMNS).header.map(nameKey);
+  if (!header.includes(nameKey(idColumn))) return undefined;
+
+  const rate = header.includes("rate") ? "rate" : undefined;
+  const dialect = dialectFor([idColumn, "new_premium", ...(rate ? ["prediction", rate] : [])]);
+  // A book never ends in a row of totals, so none is looked for.
+  const rows = readCsv(bytes.subarray(dialect.start), dialect.line, false, dialect);
+  // The exposure's own cells keep the notation of the user's file. These two give it without that.
+  const [rates, predictions] = [numbersOf(rows, rate, 1), numbersOf(rows, rate && "prediction", 1)];
+  const prices = numbersOf(rows, "new_premium", 0).map(
+    (given, row) => rates[row] * (given / predictions[row]),
+  );
+  const keys = idHashes(rows, idColumn, labelKey);
+  const isUsable = (_: number, row: number): boolean => Number.isFinite(keys[row] + prices[row]);
+  return { keys: keys.filter(isUsable), prices: prices.filter(isUsable) };
+}
+
+/** In order of key, with each key once. An id whose rows disagree has NaN. */
+export function indexPrices(parts: BookPrices[]): BookPrices {
+  const keys = concatenate(parts.map(({ keys }) => keys))
+    .sort()
+    .filter((key, i, all) => key !== all[i - 1]);
+  const prices = new Float64Array(keys.length);
+  const isSet = new Uint8Array(keys.length);
+  for (const part of parts) {
+    for (const [row, price] of part.prices.entries()) {
+      const entry = lastAtMost(keys, part.keys[row]);
+      if (!isSet[entry]) prices[entry] = price;
+      else if (Math.abs(price / prices[entry] - 1) > SAME_PRICE) prices[entry] = Number.NaN;
+      isSet[entry] = 1;
+    }
+  }
+  return { keys, prices };
+}
+
+/** Each row's price in an indexed book, at its exposure today. A row without one keeps its price in `otherwise`. */
+export function joinBook(
+  rows: Rows,
+  { id, exposure }: { id: string; exposure?: string },
+  { keys, prices }: BookPrices,
+  otherwise: Vector,
+): { previous: Vector; counts: BookJoin } {
+  const exposures = numbersOf(rows, exposure, 1);
+  const counts = { newPolicies: 0, untraced: 0 };
+  const previous = idHashes(rows, id, labelKey).map((key, row) => {
+    const entry = lastAtMost(keys, key);
+    const isListed = keys[entry] === key;
+    if (isListed && !Number.isNaN(prices[entry])) return prices[entry] * exposures[row];
+    counts[isListed || Number.isNaN(key) ? "untraced" : "newPolicies"]++;
+    return otherwise[row];
+  });
+  return { previous, counts };
+}
