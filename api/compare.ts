@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError, isError, toFailure } from "../lib/errors.ts";
 import { optionsFor } from "../lib/job/check-method.ts";
 import { parseFitOptions } from "../lib/job/check-options.ts";

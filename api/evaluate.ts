@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { type Data, newJob } from "../lib/job/job.ts";
 import { parseOptions, readOptionsSchema } from "../lib/job/options.ts";
 import { type Evaluation, scoredColumns } from "../lib/job/programs/evaluate.ts";

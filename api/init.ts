@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
 import { filePath, fitOptionsSchema, flagOf, parseOptions, readOptionsSchema } from "../lib/job/options.ts";
 import type { Role } from "../lib/job/starter/guess.ts";

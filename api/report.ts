@@ -1,7 +1,7 @@
 /** The renderers are loaded on demand, so that nothing but a report pays for the chart libraries. */
 
 import { basename } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
 import { filesOf } from "../lib/job/job.ts";
 import { parseOptions } from "../lib/job/options.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
 import { Run } from "../lib/job/engine/run.ts";
 import { filesOf } from "../lib/job/job.ts";

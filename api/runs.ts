@@ -1,6 +1,6 @@
 /** Lists, follows, stops and deletes the runs in a store, whichever engine or build made them. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { mapAtMost } from "../lib/concurrency.ts";
 import { InputError, RunError } from "../lib/errors.ts";
 import type { Supervisor } from "../lib/job/client.ts";

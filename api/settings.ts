@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOptions } from "../lib/job/options.ts";
 import type { Progress } from "../lib/job/programs/program.ts";
 import { whereToRunSchema } from "../lib/job/run-settings.ts";

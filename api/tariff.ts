@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
 import { parseOptions, readOptionsSchema } from "../lib/job/options.ts";
 import type { Evaluation } from "../lib/job/programs/evaluate.ts";

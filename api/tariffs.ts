@@ -2,7 +2,7 @@
 
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
 import { parseOptions } from "../lib/job/options.ts";
 import { Archive, isRepricingRun } from "../lib/repricing/archive.ts";

@@ -1,3 +1,4 @@
+import { At } from "./arrays";
 import { addInto, plusTimes, V } from "./simd";
 
 /** A cell: the weight that each of six fits holds out, the weight of all rows, and its two slots. */
@@ -5,6 +6,33 @@ const CELL: usize = 64;
 const TOTAL = 48;
 const FIRST = 56;
 const SECOND = 60;
+
+/**
+ * Writes one pair of factors' cells in that form. The first fit holds out `firstPart`, and each next one the part
+ * after; no fit holds out the last part, or one below 0.
+ */
+export function layOutCells(
+  keys: At<u32>,
+  weights: At<f64>,
+  count: i32,
+  parts: i32,
+  firstPart: i32,
+  firstKey: u32,
+  firstSlot: u32,
+  secondSlot: u32,
+  span: u32,
+  cell: usize,
+): void {
+  for (let k = 0; k < count; k++, cell += CELL) {
+    let total: f64 = 0;
+    for (let part = 0; part < parts; part++) total += weights[k * parts + part];
+    for (let lane = 0, part = firstPart; lane < 6; lane++, part++)
+      store<f64>(cell + 8 * lane, part >= 0 && part < parts - 1 ? weights[k * parts + part] : 0);
+    store<f64>(cell, total, TOTAL);
+    store<u32>(cell, firstSlot + (keys[k] - firstKey) / span, FIRST);
+    store<u32>(cell, secondSlot + ((keys[k] - firstKey) % span), SECOND);
+  }
+}
 
 /**
  * Products with the cells above the diagonal of A'WA, for six fits. For each slot, `input` has t and then δ.

@@ -1,7 +1,13 @@
-/** The inner loops, in AssemblyScript, for WebAssembly's SIMD. lib/operator/wasm.ts loads them. */
+/** The inner loops, in AssemblyScript, for WebAssembly's SIMD. lib/wasm.ts loads them. */
 
-export { multiplyCells } from "./cells";
-export { exponentiate } from "./exp";
-export { addTileProduct, divide, dotFourRows } from "./products";
-export { addOffsets, curvature, describeTile, slope } from "./rows";
-export { gather, scatter } from "./tables";
+export * from "./cells";
+export * from "./cross-tables";
+export * from "./dictionary";
+export { loadCodes, loadSlots, storeCodes, storeSlots } from "./entries";
+export * from "./exp";
+export * from "./packing";
+export * from "./products";
+export * from "./records";
+export * from "./sweep";
+export * from "./tables";
+export * from "./tally";

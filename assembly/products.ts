@@ -2,32 +2,51 @@
 
 import { addInto, plusTimes, V } from "./simd";
 
-function total(pair: v128): f64 {
-  return f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
+function totals(a: v128, b: v128): v128 {
+  return f64x2.add(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3));
+}
+
+/** `both` is a constant in each inlined copy. Many sums at once do not wait for each other, and share their loads. */
+function dotRows(both: bool, rows: usize, stride: usize, vector: usize, bytes: usize, out: usize): void {
+  let a = f64x2.splat(0);
+  let b = a;
+  let c = a;
+  let d = a;
+  let e = a;
+  let f = a;
+  let g = a;
+  let h = a;
+  for (const end = vector + bytes; vector < end; vector += V, rows += V) {
+    const u = v128.load(vector);
+    const v = both ? v128.load(vector + bytes) : u;
+    let entries = v128.load(rows);
+    a = plusTimes(a, u, entries);
+    if (both) e = plusTimes(e, v, entries);
+    entries = v128.load(rows + stride);
+    b = plusTimes(b, u, entries);
+    if (both) f = plusTimes(f, v, entries);
+    entries = v128.load(rows + 2 * stride);
+    c = plusTimes(c, u, entries);
+    if (both) g = plusTimes(g, v, entries);
+    entries = v128.load(rows + 3 * stride);
+    d = plusTimes(d, u, entries);
+    if (both) h = plusTimes(h, v, entries);
+  }
+  v128.store(out, totals(a, b));
+  v128.store(out, totals(c, d), 16);
+  if (both) v128.store(out, totals(e, f), 32);
+  if (both) v128.store(out, totals(g, h), 48);
 }
 
 /**
- * Writes the dot products of four rows with each of `count` vectors, four to a vector. Rows and vectors have
- * `bytes` each, a multiple of 16. Four rows at once give four sums that do not wait for each other.
+ * Writes the dot products of four rows of `n` numbers with each of `count` vectors, four to a vector. If n is odd, a
+ * vector has a 0 after it, and a row must have a finite number after it.
  */
-export function dotFourRows(rows: usize, bytes: usize, vectors: usize, count: usize, out: usize): void {
-  for (const end = out + 32 * count; out < end; out += 32) {
-    let a = f64x2.splat(0);
-    let b = a;
-    let c = a;
-    let d = a;
-    for (let at = rows, last = rows + bytes; at < last; at += V, vectors += V) {
-      const v = v128.load(vectors);
-      a = plusTimes(a, v, v128.load(at));
-      b = plusTimes(b, v, v128.load(at + bytes));
-      c = plusTimes(c, v, v128.load(at + 2 * bytes));
-      d = plusTimes(d, v, v128.load(at + 3 * bytes));
-    }
-    store<f64>(out, total(a));
-    store<f64>(out, total(b), 8);
-    store<f64>(out, total(c), 16);
-    store<f64>(out, total(d), 24);
-  }
+export function dotFourRows(rows: usize, n: usize, vectors: usize, count: usize, out: usize): void {
+  const bytes = 8 * (n + (n & 1));
+  for (; count > 1; count -= 2, vectors += 2 * bytes, out += 64)
+    inline.always(dotRows(true, rows, 8 * n, vectors, bytes, out));
+  if (count > 0) inline.always(dotRows(false, rows, 8 * n, vectors, bytes, out));
 }
 
 /** A tile has twelve rows' entries for each of `columns` columns. Adds their products with a vector to `out`. */

@@ -1,5 +1,5 @@
 import { CloudFormationClient, DescribeStacksCommand } from "@aws-sdk/client-cloudformation";
-import { z } from "zod";
+import * as z from "zod";
 import { folderPrefix } from "../functions/s3-address.ts";
 import { BUILD } from "../lib/build.ts";
 import { InputError } from "../lib/errors.ts";

@@ -40,6 +40,19 @@ export function scaled(a: number, x: Vector): Vector {
   return addScaled(new Float64Array(x.length), a, x);
 }
 
+/** Entry by entry, as a new vector. */
+export function product(a: Vector, b: Vector): Vector {
+  const c = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) c[i] = a[i] * b[i];
+  return c;
+}
+
+export function quotient(a: Vector, b: Vector): Vector {
+  const c = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) c[i] = a[i] / b[i];
+  return c;
+}
+
 export function sum(values: number[] | Vector): number {
   if (Array.isArray(values)) return values.reduce((total, value) => total + value, 0);
   // A loop that has only ever seen one kind of array is several times faster.
@@ -81,4 +94,17 @@ export function starts(lengths: number[]): number[] {
     next += length;
     return next - length;
   });
+}
+
+/** `range` for the rows of a block. */
+export function indices(count: number): Uint32Array {
+  const all = new Uint32Array(count);
+  for (let i = 0; i < count; i++) all[i] = i;
+  return all;
+}
+
+/** Vectors of zeros in one buffer, which is far cheaper to allocate and to send than one each. */
+export function newVectors(count: number, length: number): Vector[] {
+  const all = new Float64Array(count * length);
+  return range(count).map((k) => all.subarray(k * length, (k + 1) * length));
 }

@@ -10,15 +10,26 @@ const GENERATED = "// Written by scripts/build.mjs.\n";
 // Declarations of deleted sources must not reach a package.
 if (process.argv.includes("--clean")) rmSync("dist", { recursive: true, force: true });
 
-const flags = ["--enable", "simd", "--runtime", "stub", "-O3", "--noAssert", "--initialMemory", "1"];
-let wasm = "";
+const flags = [
+  ...["--enable", "simd,threads", "--runtime", "stub", "-O3", "--noAssert"],
+  ...["--importMemory", "--sharedMemory", "--initialMemory", "1", "--maximumMemory", "65536"],
+];
+let wasm;
 const { error, stderr } = await asc.main(["assembly/index.ts", "--outFile", "loops.wasm", ...flags], {
   writeFile(_, bytes) {
-    wasm = Buffer.from(bytes).toString("base64");
+    wasm = bytes;
   },
 });
 if (error) throw new Error(stderr.toString());
-writeFileSync("lib/operator/loops.wasm.ts", `${GENERATED}export const LOOPS_WASM: string = "${wasm}";\n`);
+const loops = WebAssembly.Module.exports(new WebAssembly.Module(wasm)).filter(
+  ({ kind }) => kind === "function",
+);
+writeFileSync(
+  "lib/loops.wasm.ts",
+  `${GENERATED}export const LOOP_NAMES = ${JSON.stringify(loops.map(({ name }) => name))} as const;
+export const LOOPS_WASM: string = "${Buffer.from(wasm).toString("base64")}";
+`,
+);
 
 // Two builds of one version number must not resume each other's runs, so the sources are hashed too.
 const sources = readdirSync("lib", { recursive: true })

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { BUILD } from "../build.ts";
 import { InputError } from "../errors.ts";
 import type { UserMatrix } from "../matrix/entries.ts";

@@ -1,6 +1,6 @@
 /** The options that choose and tune a method other than PLS. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { METHOD_LIMITS, METHODS } from "../methods/catalogue.ts";
 import { ALGORITHMS } from "../methods/summary.ts";
 

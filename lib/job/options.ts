@@ -1,6 +1,6 @@
 /** What a user may say about a fit, and what follows from it. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../errors.ts";
 import { MATRIX_OPTIONS, type MatrixKind } from "../matrix/entries.ts";
 import { isLinear, METHOD_LIMITS } from "../methods/catalogue.ts";

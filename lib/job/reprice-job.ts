@@ -1,6 +1,6 @@
 /** The job of a repricing, as the command line and a schedule both make it. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { BUILD } from "../build.ts";
 import { InputError } from "../errors.ts";
 import { PREMIUM_REMEDY } from "../repricing/book-prices.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ENGINES } from "./job.ts";
 import { filePath } from "./options.ts";
 

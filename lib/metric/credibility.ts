@@ -8,37 +8,67 @@
  * flattens real steps between adjacent values, such as those of a bonus scale.
  */
 
-import { dot, sum, type Vector } from "../vector.ts";
+import { addScaled, dot, scaled, sum, type Vector } from "../vector.ts";
 import { type Factor, lineOf, slotOffsets } from "./factor.ts";
-import { withoutTotal } from "./gower.ts";
 
 /** More levels than this hold on to each other harder, or a column of distinct numbers could wander anywhere. */
 const LOOSE_LEVELS = 100;
 
-function factorPull(factor: Factor, mass: Vector, table: Vector): Vector {
+/** One factor's block of P. */
+interface Hold {
+  /** Each slot's share of the training weight. */
+  shares: Vector;
+  /** How hard each slot is held to the mean. */
+  toMean: Vector;
+  /** The first `ordered` slots are held to their neighbours, this hard. */
+  ordered: number;
+  stiffness: number;
+}
+
+function holdOf(factor: Factor, mass: Vector): Hold {
   const positions = lineOf(factor)?.positions ?? [];
   const ordered = positions.length;
-  const mean = dot(mass, table) / sum(mass);
-  const toMean = table.map((effect, l) => {
-    if (l >= ordered) return mass[l] > 0 ? effect - mean : 0;
+  const toMean = mass.map((weight, l) => {
+    if (l >= ordered) return Number(weight > 0);
     const stretch = (positions[Math.min(ordered - 1, l + 1)] - positions[Math.max(0, l - 1)]) / 2;
-    return ((effect - mean) * (1 / ordered + stretch)) / 2;
+    return (1 / ordered + stretch) / 2;
   });
-  const pull = withoutTotal(toMean, mass);
-  const stiffness = Math.max(1, ordered / LOOSE_LEVELS);
+  return {
+    shares: scaled(1 / sum(mass), mass),
+    toMean,
+    ordered,
+    stiffness: Math.max(1, ordered / LOOSE_LEVELS),
+  };
+}
+
+function factorPull(
+  { shares, toMean, ordered, stiffness }: Hold,
+  table: Vector,
+  scale: number,
+  pull: Vector,
+): void {
+  const mean = dot(shares, table);
+  for (let l = 0; l < pull.length; l++) pull[l] = scale * toMean[l] * (table[l] - mean);
+  addScaled(pull, -sum(pull), shares);
   for (let l = 1; l < ordered; l++) {
-    const tension = stiffness * (table[l] - table[l - 1]);
+    const tension = scale * stiffness * (table[l] - table[l - 1]);
     pull[l] += tension;
     pull[l - 1] -= tension;
   }
-  return pull;
 }
 
-/** P β, for a vector over the factors' slots. `masses` is the training weight in each slot, by factor. */
-export function levelPull(factors: Factor[], masses: Vector[], beta: Vector): Vector {
-  const offsets = slotOffsets(factors);
-  const pull = new Float64Array(offsets[factors.length]);
-  for (const [h, factor] of factors.entries())
-    pull.set(factorPull(factor, masses[h], beta.subarray(offsets[h], offsets[h + 1])), offsets[h]);
-  return pull;
+/** Gives scale × P β, for a vector over the factors' slots. `masses` is the training weight in each slot, by factor. */
+export function levelPull(factors: Factor[], masses: Vector[]): (beta: Vector, scale: number) => Vector {
+  const [offsets, holds] = [slotOffsets(factors), factors.map((factor, h) => holdOf(factor, masses[h]))];
+  return (beta, scale) => {
+    const pull = new Float64Array(offsets[factors.length]);
+    for (const [h, hold] of holds.entries())
+      factorPull(
+        hold,
+        beta.subarray(offsets[h], offsets[h + 1]),
+        scale,
+        pull.subarray(offsets[h], offsets[h + 1]),
+      );
+    return pull;
+  };
 }

@@ -1,6 +1,6 @@
 /** The stored forms of factors, metrics and axes. They stand apart so that a worker thread need not load zod. */
 
-import { z } from "zod";
+import * as z from "zod";
 
 const common = {
   name: z.string(),

@@ -28,6 +28,10 @@ export function sumBySlot({ rows, width, slots }: SlotRows, size: number, v: Vec
   return sums;
 }
 
+/** The kind of array for slots below `size`. */
+export const slotArray = (size: number): Uint16ArrayConstructor | Uint32ArrayConstructor =>
+  size <= 1 << 16 ? Uint16Array : Uint32Array;
+
 export function newSlots(size: number, length: number): SlotRows["slots"] {
-  return new (size <= 1 << 16 ? Uint16Array : Uint32Array)(length);
+  return new (slotArray(size))(length);
 }

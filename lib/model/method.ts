@@ -1,6 +1,6 @@
 /** What a model records of a method other than PLS. Pricing needs none of it. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { METHODS } from "../methods/catalogue.ts";
 import { ALGORITHMS } from "../methods/summary.ts";
 

@@ -1,6 +1,6 @@
 /** The saved model. docs/model-format.md describes each field. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../errors.ts";
 import { slotCount } from "../metric/factor.ts";
 import { cellCount } from "../metric/pairs.ts";

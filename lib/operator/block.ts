@@ -1,4 +1,5 @@
 import type { SlotRows } from "../metric/slot-rows.ts";
+import type { Likelihood } from "../solver/family.ts";
 import { FULL_FIT } from "../solver/operator.ts";
 import type { Vector } from "../vector.ts";
 
@@ -9,12 +10,43 @@ export interface RowBlock extends SlotRows {
   folds: Uint8Array;
   /** None, one for all fits, or one for each: the full fit's, then the folds'. */
   offsets: Vector[];
-  /** It will stay in memory for many passes, so preparing it pays. */
-  lasting?: boolean;
 }
 
 export const columnIndex = (fold: number): number => fold - FULL_FIT;
 
 export function offsetOf({ offsets }: RowBlock, fold: number): Vector | undefined {
   return offsets[offsets.length > 1 ? columnIndex(fold) : 0];
+}
+
+export function heldOutResponse(y: number, w: number, { ceiling, uplift }: Likelihood): number {
+  return uplift * Math.min(y, ceiling / w);
+}
+
+function picked<Values extends Vector | Uint8Array | SlotRows["slots"]>(
+  values: Values,
+  rows: Uint32Array,
+  width = 1,
+): Values {
+  const kept = values.slice(0, rows.length * width) as Values;
+  for (let i = 0; i < rows.length; i++)
+    for (let k = 0; k < width; k++) kept[i * width + k] = values[rows[i] * width + k];
+  return kept;
+}
+
+/** The rows in which `values` is not 0. */
+export function rowsWhere(block: RowBlock, values: Vector): RowBlock {
+  if (!values.includes(0)) return block;
+  const found = new Uint32Array(block.rows);
+  let count = 0;
+  for (let i = 0; i < values.length; i++) if (values[i] !== 0) found[count++] = i;
+  const [rows, { width }] = [found.subarray(0, count), block];
+  return {
+    rows: count,
+    width,
+    slots: picked(block.slots, rows, width),
+    y: picked(block.y, rows),
+    w: picked(block.w, rows),
+    folds: picked(block.folds, rows),
+    offsets: block.offsets.map((offset) => picked(offset, rows)),
+  };
 }

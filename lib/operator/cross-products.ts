@@ -4,15 +4,13 @@
  */
 
 import { INTERCEPT } from "../metric/factor.ts";
-import { range, type Vector } from "../vector.ts";
+import { range, starts, sum, type Vector } from "../vector.ts";
+import { inWorkspace } from "../wasm.ts";
 import type { RowBlock } from "./block.ts";
+import { columnsOf } from "./joint.ts";
 
-/** The cells that occur, in one fixed order, so that two blocks' lists merge in one sweep. */
+/** The cells that occur. A key is a place in the pairs' tables laid end to end, so two blocks' lists merge in one sweep. */
 export interface Cells {
-  /** A cell's two slots, which belong to different factors. */
-  first: Uint16Array;
-  second: Uint16Array;
-  /** Each cell's rank in that order. */
   keys: Uint32Array;
   /** For each cell, the weight in each part: the folds, then the rows that none holds out. */
   weights: Vector;
@@ -24,146 +22,101 @@ export interface CrossProducts {
   sums: { mass: Vector; g: Vector; squares: Vector };
 }
 
-interface Levels {
-  /** By row. */
-  levels: Uint16Array;
+interface Axis {
+  factor: number;
   firstSlot: number;
-  count: number;
+  span: number;
 }
 
 /** `offsets` are where each factor's slots begin, and last their number. */
+export function pairTables(offsets: number[]): { a: Axis; b: Axis; firstKey: number; cells: number }[] {
+  const axes = range(offsets.length - 1)
+    .map((factor) => ({ factor, firstSlot: offsets[factor], span: offsets[factor + 1] - offsets[factor] }))
+    // With the larger factor second, cells that share their first slot come in long runs.
+    .sort((a, b) => a.span - b.span);
+  const pairs = axes.flatMap((a, k) => axes.slice(k + 1).map((b) => ({ a, b, cells: a.span * b.span })));
+  const firstKeys = starts(pairs.map(({ cells }) => cells));
+  return pairs.map((pair, k) => ({ ...pair, firstKey: firstKeys[k] }));
+}
+
+/** Writes each row's part and w u, and adds it to the intercept's sums. */
+function splitRows(
+  { y, w, folds }: RowBlock,
+  mean: number,
+  partOf: Uint8Array,
+  wu: Vector,
+  { mass, g, squares }: CrossProducts["sums"],
+): void {
+  const parts = squares.length;
+  for (let i = 0; i < y.length; i++) {
+    const part = Math.min(folds[i], parts - 1);
+    partOf[i] = part;
+    wu[i] = w[i] * (y[i] - mean);
+    squares[part] += wu[i] * (y[i] - mean);
+    mass[INTERCEPT * parts + part] += w[i];
+    g[INTERCEPT * parts + part] += wu[i];
+  }
+}
+
 export function crossProductsOf(
   block: RowBlock,
   offsets: number[],
   folds: number,
   mean: number,
 ): CrossProducts {
-  const { rows, width, slots, y, w } = block;
-  const [parts, size] = [folds + 1, offsets[width]];
-  const partOf = new Uint8Array(rows);
-  const sums = {
-    mass: new Float64Array(size * parts),
-    g: new Float64Array(size * parts),
-    squares: new Float64Array(parts),
-  };
-  const columns = range(width).map(() => new Uint16Array(rows));
-  for (let i = 0; i < rows; i++) {
-    const part = Math.min(block.folds[i], folds);
-    const u = y[i] - mean;
-    partOf[i] = part;
-    sums.squares[part] += w[i] * u * u;
-    for (let h = -1; h < width; h++) {
-      const slot = h < 0 ? INTERCEPT : slots[i * width + h];
-      sums.mass[slot * parts + part] += w[i];
-      sums.g[slot * parts + part] += w[i] * u;
-      if (h >= 0) columns[h][i] = slot - offsets[h];
+  const [{ rows, width }, parts, pairs] = [block, folds + 1, pairTables(offsets)];
+  return inWorkspace((space) => {
+    const { addByLevel, flagCells, listCells, weighCells } = space.loops;
+    const [w, wu, partOf] = [
+      space.copy(block.w),
+      space.take(Float64Array, rows),
+      space.take(Uint8Array, rows),
+    ];
+    const [mass, g, squares] = [offsets[width], offsets[width], 1].map((size) =>
+      space.zeros(Float64Array, size * parts),
+    );
+    splitRows(block, mean, partOf, wu, { mass, g, squares });
+    const columns = columnsOf(space, block);
+    for (const { levels, low } of columns)
+      addByLevel(levels, partOf, rows, parts, w, wu, mass.subarray(low * parts), g.subarray(low * parts));
+
+    const room = 1 + sum(pairs.map(({ cells }) => Math.min(rows, cells)));
+    const [keys, weights] = [space.take(Uint32Array, room), space.take(Float64Array, room * parts)];
+    let count = 0;
+    for (const { a, b, firstKey, cells } of pairs) {
+      space.briefly(() => {
+        const [first, second, placeOf] = [
+          columns[a.factor],
+          columns[b.factor],
+          space.zeros(Uint32Array, cells),
+        ];
+        // A block's levels are counted from its own lowest slots.
+        const own = placeOf.subarray((first.low - a.firstSlot) * b.span + second.low - b.firstSlot);
+        flagCells(first.levels, second.levels, b.span, rows, own);
+        const before = count;
+        count = listCells(placeOf, cells, firstKey, keys, count);
+        weights.fill(0, before * parts, count * parts);
+        weighCells(first.levels, second.levels, b.span, partOf, rows, parts, w, own, weights);
+      });
     }
-  }
-  const factors = [
-    { levels: new Uint16Array(rows), firstSlot: INTERCEPT, count: 1 },
-    ...columns.map((levels, h) => ({ levels, firstSlot: offsets[h], count: offsets[h + 1] - offsets[h] })),
-  ];
-  // With the larger factor second, cells that share their first slot come in long runs.
-  factors.sort((a, b) => a.count - b.count);
-  const pairs = factors.flatMap((a, index) => factors.slice(index + 1).map((b): [Levels, Levels] => [a, b]));
-  return { cells: countCells(pairs, partOf, parts, w), sums };
-}
-
-/** Reused, since fresh memory costs more than filling it. Every use leaves the table zero. */
-let table = { weights: new Float64Array(), used: new Uint8Array() };
-let found = roomFor(0, 1);
-
-function countCells(pairs: [Levels, Levels][], partOf: Uint8Array, parts: number, w: Vector): Cells {
-  const largest = Math.max(0, ...pairs.map(([a, b]) => a.count * b.count));
-  const room = pairs.reduce((room, [a, b]) => room + Math.min(w.length, a.count * b.count), 0);
-  if (table.used.length < largest || table.weights.length < largest * parts)
-    table = { weights: new Float64Array(largest * parts), used: new Uint8Array(largest) };
-  if (found.keys.length < room || found.weights.length < room * parts) found = roomFor(room, parts);
-  let [count, firstKey] = [0, 0];
-  for (const [a, b] of pairs) {
-    addUp(a.levels, b.levels, b.count, partOf, parts, w);
-    count = moveUsed(a, b, parts, firstKey, count);
-    firstKey += a.count * b.count;
-  }
-  return firstCells(found, count, parts);
-}
-
-function addUp(
-  a: Uint16Array,
-  b: Uint16Array,
-  span: number,
-  partOf: Uint8Array,
-  parts: number,
-  w: Vector,
-): void {
-  const { weights, used } = table;
-  for (let i = 0; i < w.length; i++) {
-    const cell = a[i] * span + b[i];
-    weights[cell * parts + partOf[i]] += w[i];
-    used[cell] = 1;
-  }
-}
-
-function moveUsed(a: Levels, b: Levels, parts: number, firstKey: number, from: number): number {
-  const [{ weights, used }, to] = [table, found];
-  let count = from;
-  for (let first = 0, cell = 0; first < a.count; first++) {
-    for (let second = 0; second < b.count; second++, cell++) {
-      if (used[cell] === 0) continue;
-      used[cell] = 0;
-      for (let part = 0; part < parts; part++) {
-        to.weights[count * parts + part] = weights[cell * parts + part];
-        weights[cell * parts + part] = 0;
-      }
-      to.first[count] = a.firstSlot + first;
-      to.second[count] = b.firstSlot + second;
-      to.keys[count++] = firstKey + cell;
-    }
-  }
-  return count;
-}
-
-function roomFor(count: number, parts: number): Cells {
-  return {
-    first: new Uint16Array(count),
-    second: new Uint16Array(count),
-    keys: new Uint32Array(count),
-    weights: new Float64Array(count * parts),
-  };
-}
-
-function firstCells({ first, second, keys, weights }: Cells, count: number, parts: number): Cells {
-  return {
-    first: first.slice(0, count),
-    second: second.slice(0, count),
-    keys: keys.slice(0, count),
-    weights: weights.slice(0, count * parts),
-  };
+    return {
+      cells: { keys: keys.slice(0, count), weights: weights.slice(0, count * parts) },
+      sums: { mass: mass.slice(), g: g.slice(), squares: squares.slice() },
+    };
+  });
 }
 
 export function addCells(a: Cells, b: Cells): Cells {
   if (b.keys.length === 0) return a;
-  const parts = b.weights.length / b.keys.length;
-  // Where each list's cells go in the merged one.
-  const places = [a, b].map(({ keys }) => new Uint32Array(keys.length));
-  let count = 0;
-  for (let i = 0, j = 0; i < a.keys.length || j < b.keys.length; count++) {
-    const order = i === a.keys.length ? 1 : j === b.keys.length ? -1 : a.keys[i] - b.keys[j];
-    if (order <= 0) places[0][i++] = count;
-    if (order >= 0) places[1][j++] = count;
-  }
-  const both = roomFor(count, parts);
-  addAt(both, a, places[0], parts);
-  addAt(both, b, places[1], parts);
-  return both;
-}
-
-function addAt(to: Cells, { first, second, keys, weights }: Cells, places: Uint32Array, parts: number): void {
-  for (let i = 0; i < places.length; i++) {
-    const at = places[i];
-    to.first[at] = first[i];
-    to.second[at] = second[i];
-    to.keys[at] = keys[i];
-    for (let part = 0; part < parts; part++) to.weights[at * parts + part] += weights[i * parts + part];
-  }
+  const [parts, room] = [b.weights.length / b.keys.length, a.keys.length + b.keys.length];
+  return inWorkspace((space) => {
+    const lists = [a, b].flatMap((cells) => {
+      const keys = space.take(Uint32Array, cells.keys.length + 1).fill(2 ** 32 - 1, -1);
+      keys.set(cells.keys);
+      return [keys, space.copy(cells.weights)];
+    });
+    const [keys, weights] = [space.take(Uint32Array, room), space.take(Float64Array, room * parts)];
+    const count = space.loops.mergeCells(...lists, parts, keys, weights);
+    return { keys: keys.slice(0, count), weights: weights.slice(0, count * parts) };
+  });
 }

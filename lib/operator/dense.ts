@@ -11,7 +11,7 @@ import type { Factor } from "../metric/factor.ts";
 import { LevelKernel, toCentredProducts, withoutTotal } from "../metric/gower.ts";
 import { addGathered, sumBySlot } from "../metric/slot-rows.ts";
 import { FULL_FIT, type Operator } from "../solver/operator.ts";
-import { addScaled, concatenate, type Vector } from "../vector.ts";
+import { addScaled, concatenate, scaled, type Vector } from "../vector.ts";
 import type { RunPass } from "./passes.ts";
 import { rowQuestions, unitIntercept } from "./separable.ts";
 import type { TrainingBlock } from "./view.ts";
@@ -29,25 +29,25 @@ export interface Tail {
   /** Given a = the rows' part of g and `rest` = what follows that, the tail of K g. May add to its `values`. */
   of(a: Vector, rest: Vector, values: Vector): Vector;
   /** `Operator.pull`, but for the intercept's slot. */
-  pull(tail: Vector): Vector;
+  pull(tail: Vector, scale: number): Vector;
 }
 
 /** Credibility pulls on the tables, as on the separable operator, so g has a part over their slots too. */
 export function tablesTail(training: TrainingBlock, factors: Factor[], masses: Vector[]): Tail {
-  const kernel = new LevelKernel(factors, masses);
+  const [kernel, pull] = [new LevelKernel(factors, masses), levelPull(factors, masses)];
   return {
     length: kernel.size,
     of(a, onLevels, values) {
       if (onLevels.length > 0) addGathered(training, kernel.times(onLevels), values);
       return kernel.times(addScaled(sumBySlot(training, kernel.size, a), 1, onLevels));
     },
-    pull: (tables) => concatenate([new Float64Array(training.rows), levelPull(factors, masses, tables)]),
+    pull: (tables, scale) => concatenate([new Float64Array(training.rows), pull(tables, scale)]),
   };
 }
 
 /** Without tables, credibility is the kernel's norm α'Gα. `levelVariance` is what G gives to one level's effect. */
 export function alphaTail(rows: number, levelVariance: number): Tail {
-  return { length: rows, of: (a) => a, pull: (alpha) => alpha.map((a) => a * levelVariance) };
+  return { length: rows, of: (a) => a, pull: (alpha, scale) => scaled(scale * levelVariance, alpha) };
 }
 
 /** The rows with a slot each. */
@@ -69,7 +69,7 @@ export function denseOperator(
     ...rowQuestions(run, size),
     geometricVariability: matrix.geometricVariability,
     constant: ({ fold }) => unitIntercept(size + (hasTail(fold) ? tail.length : 0)),
-    pull: (beta) => concatenate([[0], tail.pull(beta.subarray(size))]),
+    pull: (beta, scale) => concatenate([[0], tail.pull(beta.subarray(size), scale)]),
     async kernel(columns) {
       const multiplied = columns.map(({ g }) => withoutTotal(g.subarray(1, size), w));
       const products = await matrix.times(multiplied);

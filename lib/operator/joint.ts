@@ -1,150 +1,128 @@
 /**
- * Merges columns of slots into joint codes, one for each combination that occurs, so that a row takes fewer
- * look-ups. A pass adds each code's slots up once, works on the codes, and hands their sums back to the slots.
+ * Merges columns of slots into groups, with a joint code for each combination that occurs, so that a row takes fewer
+ * look-ups. A pass combines each code's slots once, works on the codes, and hands their sums back to the slots.
  */
 
 import { INTERCEPT } from "../metric/factor.ts";
-import { newSlots, type SlotRows } from "../metric/slot-rows.ts";
-import { range, starts, sum } from "../vector.ts";
-import { bytesOf, type Loops, loops, PAIR_BYTES, type Workspace } from "./wasm.ts";
+import { type SlotRows, slotArray } from "../metric/slot-rows.ts";
+import { range, sum } from "../vector.ts";
+import type { Workspace } from "../wasm.ts";
 
-export interface Joint {
-  /** Each row's code in each group. The groups' codes follow one another. */
-  codes: SlotRows;
-  /** For each group, its codes as rows of slots. The intercept's slot is in the first group's. */
-  groups: SlotRows[];
-  size: number;
-}
-
-interface Group {
-  /** By row. */
+export interface Group {
+  /** Each row's code, in the workspace. */
   ids: Uint32Array;
-  /** By id: the slots that it stands for. */
-  members: number[][];
+  /** Each code as a row of slots. */
+  members: SlotRows;
 }
 
-/** More codes than this would spill a pass's tables out of the second-level cache. */
-const MOST_CODES = 400;
-/** And each code must serve enough rows to repay handling it. */
-const ROWS_A_CODE = 32;
-
-/** `group` with one more column, whose slots lie from `low` to below `low + span`; undefined past `limit` codes. */
-function extended(
-  group: Group,
-  column: Uint32Array,
-  low: number,
-  span: number,
-  limit: number,
-): Group | undefined {
-  const idOf = new Int32Array(group.members.length * span).fill(-1);
-  const ids = new Uint32Array(column.length);
-  const members: number[][] = [];
-  const { ids: before } = group;
-  for (let i = 0; i < column.length; i++) {
-    const key = before[i] * span + column[i] - low;
-    if (idOf[key] < 0) {
-      if (members.length >= limit) return undefined;
-      idOf[key] = members.push([...group.members[before[i]], column[i]]) - 1;
-    }
-    ids[i] = idOf[key];
-  }
-  return { ids, members };
+/** A column's slots, counted from its lowest. */
+interface Column {
+  levels: Uint32Array;
+  low: number;
+  span: number;
 }
 
-function columnOf(
-  { rows, width, slots }: SlotRows,
-  h: number,
-): { column: Uint32Array; low: number; span: number } {
-  const column = new Uint32Array(rows);
-  let [low, high] = [slots[h], slots[h]];
-  for (let i = 0; i < rows; i++) {
-    const slot = slots[i * width + h];
-    column[i] = slot;
-    if (slot < low) low = slot;
-    if (slot > high) high = slot;
-  }
-  return { column, low, span: high - low + 1 };
+interface Draft {
+  columns: Column[];
+  ids: Uint32Array;
+  /** For each code, a row that has it. */
+  examples: Uint32Array;
 }
 
-function merge(block: SlotRows): Joint {
-  const { rows } = block;
-  const empty = (members: number[]): Group => ({ ids: new Uint32Array(rows), members: [members] });
-  const columns = range(rows > 0 ? block.width : 0)
-    .map((h) => columnOf(block, h))
-    .sort((a, b) => b.span - a.span);
-  const groups = [empty([INTERCEPT])];
-  const mostCodes = Math.min(MOST_CODES, rows / ROWS_A_CODE);
-  for (const [rank, { column, low, span }] of columns.entries()) {
-    // The first group that can take the column does. One that already determines it takes it at any size.
-    const taken = groups.some((group, g) => {
-      const { length } = group.members;
-      if (rank > 0 && length * span > 4 * rows) return false;
-      const merged = extended(group, column, low, span, rank === 0 ? span : Math.max(mostCodes, length));
-      if (merged) groups[g] = merged;
-      return merged !== undefined;
+/** Of a block with at least one row. */
+export function columnsOf(space: Workspace, { rows, width, slots }: SlotRows): Column[] {
+  const all = range(width).map(() => space.take(Uint32Array, rows));
+  return space.briefly(() => {
+    const [copy, extent] = [space.copy(slots), space.take(Uint32Array, 2)];
+    return all.map((levels, h) => {
+      space.loops.levelsOf(copy.subarray(h), copy.BYTES_PER_ELEMENT, width, rows, levels, extent);
+      return { levels, low: extent[0], span: extent[1] - extent[0] + 1 };
     });
-    if (!taken) groups.push(extended(empty([]), column, low, span, span) ?? empty([]));
-  }
-
-  const size = sum(groups.map(({ members }) => members.length));
-  const codes = newSlots(size, rows * groups.length);
-  let first = 0;
-  for (const [g, { ids, members }] of groups.entries()) {
-    for (let i = 0; i < rows; i++) codes[i * groups.length + g] = first + ids[i];
-    first += members.length;
-  }
-  const asRows = ({ members }: Group): SlotRows => ({
-    rows: members.length,
-    width: members[0].length,
-    slots: Uint32Array.from(members.flat()),
   });
-  return { codes: { rows, width: groups.length, slots: codes }, groups: groups.map(asRows), size };
 }
 
-/** Each slot is its own code, but that the first column's bring the intercept with them. */
-function unmerged(block: SlotRows): Joint {
-  const { rows, width, slots } = block;
-  let [firstEnd, size] = [0, 0];
-  for (let at = 0; at < rows * width; at += width) {
-    firstEnd = Math.max(firstEnd, slots[at] + 1);
-    size = Math.max(size, slots[at + width - 1] + 1);
+function membersOf(space: Workspace, { columns, examples }: Draft, withIntercept: boolean): SlotRows {
+  const [rows, width] = [examples.length, columns.length + Number(withIntercept)];
+  return space.briefly(() => {
+    const [slots, picked] = [space.take(Uint32Array, rows * width).fill(INTERCEPT), space.copy(examples)];
+    for (const [k, { levels, low }] of columns.entries())
+      space.loops.pickColumn(levels, picked, rows, low, slots.subarray(k), 4, width);
+    return { rows, width, slots: slots.slice() };
+  });
+}
+
+/** A group's combinations are counted in a table, which may have this many cells a row. */
+const CELLS_A_ROW = 8;
+const GROUPS_TRIED = 6;
+
+/**
+ * Groups a block's columns. A group has more than `mostCodes` only if one column does. The first has the column of
+ * most levels, and the intercept.
+ */
+export function groupsOf(space: Workspace, block: SlotRows, mostCodes: number): Group[] {
+  const { rows } = block;
+  const columns = columnsOf(space, block).sort((a, b) => b.span - a.span);
+  const empty = (): Draft => ({
+    columns: [],
+    ids: space.zeros(Uint32Array, rows),
+    examples: Uint32Array.of(0),
+  });
+  let spareIds: Uint32Array = space.take(Uint32Array, rows);
+
+  function join(draft: Draft, column: Column): boolean {
+    const { levels, span } = column;
+    const [isEmpty, cells] = [draft.columns.length === 0, draft.examples.length * span];
+    if (!isEmpty && cells > CELLS_A_ROW * rows) return false;
+    // A group that already determines the column takes it at any size.
+    const most = isEmpty ? span : Math.max(mostCodes, draft.examples.length);
+    const [seen, examples] = [space.zeros(Uint32Array, cells), space.take(Uint32Array, most)];
+    const count = space.loops.numberCombinations(
+      draft.ids,
+      levels,
+      span,
+      rows,
+      seen,
+      spareIds,
+      examples,
+      most,
+    );
+    if (count < 0) return false;
+    [draft.ids, spareIds] = [spareIds, draft.ids];
+    draft.examples = examples.slice(0, count);
+    draft.columns.push(column);
+    return true;
   }
-  const groups = [
-    {
-      rows: firstEnd,
-      width: 2,
-      slots: new Uint32Array(2 * firstEnd).map((_, at) => (at % 2 ? at >> 1 : INTERCEPT)),
-    },
-    {
-      rows: size - firstEnd,
-      width: 1,
-      slots: new Uint32Array(size - firstEnd).map((_, code) => firstEnd + code),
-    },
-  ];
-  return { codes: block, groups, size };
+
+  const drafts = [empty()];
+  for (const column of columns) {
+    const takes = (draft: Draft): boolean => space.briefly(() => join(draft, column));
+    // Trying every group would make a table of many columns quadratic.
+    if (drafts.slice(-GROUPS_TRIED).some(takes)) continue;
+    drafts.push(empty());
+    takes(drafts[drafts.length - 1]);
+  }
+  return drafts.map((draft, g) => ({ ids: draft.ids, members: membersOf(space, draft, g === 0) }));
 }
 
-const known = [new WeakMap<object, Joint>(), new WeakMap<object, Joint>()];
-
-/** Merging costs a few passes, so it is for a block that will have many. */
-export function jointOf(block: SlotRows, manyPasses: boolean): Joint {
-  const merging = block.width === 0 || (manyPasses && block.width > 1);
-  const joint = known[Number(merging)].get(block.slots) ?? (merging ? merge(block) : unmerged(block));
-  known[Number(merging)].set(block.slots, joint);
-  return joint;
-}
-
-/** Moves a table with `k` vectors an entry between the workspace's `bySlot` and a place that has it by code. */
-export function codeTables(
-  { groups }: Joint,
-  { at, bytes }: Workspace<"bySlot" | "members">,
-): Record<"gather" | "scatter", (k: number, byCode: number) => void> {
-  const members = starts(groups.map(({ slots }) => slots.byteLength));
-  const firstCodes = starts(groups.map(({ rows }) => rows));
-  for (const [g, { slots }] of groups.entries()) bytes.set(bytesOf(slots), at.members + members[g]);
-  const move = (loop: Loops["gather"]) => (k: number, byCode: number) => {
-    for (const [g, { rows, width }] of groups.entries())
-      loop(k, at.bySlot, at.members + members[g], 4, width, rows, byCode + firstCodes[g] * k * PAIR_BYTES);
-  };
-  return { gather: move(loops().gather), scatter: move(loops().scatter) };
+/** The given rows' codes, row after row. Each group's codes follow the last one's, from `firstCode` on. */
+export function codesOf(space: Workspace, groups: Group[], rows: Uint32Array, firstCode: number): SlotRows {
+  const width = groups.length;
+  const end = firstCode + sum(groups.map(({ members }) => members.rows));
+  return space.briefly(() => {
+    const slots = space.take<SlotRows["slots"]>(slotArray(end), rows.length * width);
+    let first = firstCode;
+    for (const [g, { ids, members }] of groups.entries()) {
+      space.loops.pickColumn(
+        ids,
+        rows,
+        rows.length,
+        first,
+        slots.subarray(g),
+        slots.BYTES_PER_ELEMENT,
+        width,
+      );
+      first += members.rows;
+    }
+    return { rows: rows.length, width, slots: slots.slice() };
+  });
 }

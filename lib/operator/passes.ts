@@ -4,15 +4,19 @@ import { INTERCEPT } from "../metric/factor.ts";
 import { addGathered, sumBySlot } from "../metric/slot-rows.ts";
 import { type Likelihood, leastLoss, unitLoss, unitResidual } from "../solver/family.ts";
 import { type Column, FULL_FIT, type Step, type Trial } from "../solver/operator.ts";
-import { addScaled, type Vector } from "../vector.ts";
-import { offsetOf, type RowBlock } from "./block.ts";
-import { curvature, slope } from "./simd.ts";
+import { addScaled, indices, type Vector } from "../vector.ts";
+import { columnIndex, heldOutResponse, offsetOf, type RowBlock } from "./block.ts";
+import { curvature, slope, type Terms, termsOf } from "./slopes.ts";
 import { cellsOf, type PairIndex } from "./view.ts";
 
 const zeros = ({ rows }: RowBlock): Vector => new Float64Array(rows);
 
-function heldOutResponse(y: number, w: number, { ceiling, uplift }: Likelihood): number {
-  return uplift * Math.min(y, ceiling / w);
+/** A pass that a fit repeats, here on rows that were not packed for it. */
+function once<Answer>(pass: (terms: Terms, size: number, trials: Trial[], likelihood: Likelihood) => Answer) {
+  return (block: RowBlock, size: number, trials: Trial[], likelihood: Likelihood): Answer => {
+    const fits = 1 + Math.max(0, ...trials.map(({ fold }) => columnIndex(fold)));
+    return pass(termsOf(block, likelihood, fits), size, trials, likelihood);
+  };
 }
 
 function leastLosses(
@@ -77,7 +81,7 @@ function gain(
 function heldOutErrors(block: RowBlock, _size: number, trials: Trial[]): Vector {
   const { width, slots, y, w, folds } = block;
   const offset = offsetOf(block, FULL_FIT) ?? zeros(block);
-  const all = new Uint32Array(block.rows).map((_, i) => i);
+  const all = indices(block.rows);
   const rowsOf: Uint32Array[] = [];
   return Float64Array.from(trials, ({ fold, beta }) => {
     rowsOf[fold] ??= all.filter((i) => folds[i] === fold);
@@ -112,7 +116,16 @@ function experience(block: RowBlock, _size: number, pairs: PairIndex[]): Vector[
   return byCell(block, pairs, [zeros(block).fill(1), block.w, block.w.map((w, i) => w * block.y[i])]);
 }
 
-const PASSES = { slope, curvature, leastLosses, leaveOneOut, heldOutErrors, gain, residuals, experience };
+const PASSES = {
+  slope: once(slope),
+  curvature: once(curvature),
+  leastLosses,
+  leaveOneOut,
+  heldOutErrors,
+  gain,
+  residuals,
+  experience,
+};
 
 export type PassName = keyof typeof PASSES;
 export type Question<Name extends PassName> = Parameters<(typeof PASSES)[Name]>[2];

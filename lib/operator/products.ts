@@ -2,32 +2,55 @@
 
 import type { Distances } from "../metric/distances.ts";
 import type { SlotRows } from "../metric/slot-rows.ts";
-import { range, sum, type Vector } from "../vector.ts";
-import { codeTables, jointOf } from "./joint.ts";
-import { allocate, bytesOf, interleave, loops, PAIR_BYTES } from "./wasm.ts";
+import { indices, newVectors, range, starts, sum, type Vector } from "../vector.ts";
+import { interleave, inWorkspace, type Workspace } from "../wasm.ts";
+import { codesOf, groupsOf } from "./joint.ts";
 
-/** `block` has whole rows, each as long as the vectors. */
-export function multiplyStored(block: Vector, vectors: Vector[]): Vector[] {
+/** `block` has whole rows, each as long as the vectors. If it lies in `space`, a finite number must follow it. */
+export function multiplyIn(space: Workspace, block: Vector, vectors: Vector[]): Vector[] {
   const [n, count] = [vectors[0].length, vectors.length];
   const [rows, padded] = [block.length / n, n + (n % 2)];
-  const { at, numbers } = allocate({ rows: 32 * padded, vectors: 8 * padded * count, out: 32 * count });
-  for (const [c, vector] of vectors.entries()) numbers.set(vector, at.vectors / 8 + c * padded);
-  const products = vectors.map(() => new Float64Array(rows));
+  const [four, all] = [space.zeros(Float64Array, 4 * n + 1), space.zeros(Float64Array, padded * count)];
+  for (const [c, vector] of vectors.entries()) all.set(vector, c * padded);
+  const [out, products] = [space.take(Float64Array, 4 * count), newVectors(count, rows)];
   for (let first = 0; first < rows; first += 4) {
-    const taken = Math.min(4, rows - first);
-    for (let i = 0; i < taken; i++)
-      numbers.set(block.subarray((first + i) * n, (first + i + 1) * n), at.rows / 8 + i * padded);
-    loops().dotFourRows(at.rows, 8 * padded, at.vectors, count, at.out);
+    const own = block.subarray(first * n, (first + 4) * n);
+    const inPlace = space.holds(block) && first + 4 <= rows;
+    if (!inPlace) four.set(own);
+    space.loops.dotFourRows(inPlace ? own : four, n, all, count, out);
     for (const [c, product] of products.entries())
-      for (let i = 0; i < taken; i++) product[first + i] = numbers[at.out / 8 + 4 * c + i];
+      for (let i = 0; i < own.length / n; i++) product[first + i] = out[4 * c + i];
   }
   return products;
 }
 
+export function multiplyStored(block: Vector, vectors: Vector[]): Vector[] {
+  return inWorkspace((space) => multiplyIn(space, block, vectors));
+}
+
 /** Rows of D that share each look-up, and the columns of a tile that stays in the first-level cache. */
-const [ROWS_AT_ONCE, TILE_COLUMNS] = [12, 128];
-const K = ROWS_AT_ONCE / 2;
-const ENTRY_BYTES = K * PAIR_BYTES;
+const [ROWS_AT_ONCE, TILE_COLUMNS] = [12, 256];
+/** A table is filled anew for each twelve rows, so a code must serve many columns. */
+const [MOST_CODES, COLUMNS_A_CODE] = [400, 32];
+
+type Joint = { groups: SlotRows[]; codes: SlotRows["slots"]; width: number };
+const joints = new WeakMap<SlotRows, Joint>();
+
+function jointOf(training: SlotRows): Joint {
+  const known = joints.get(training);
+  if (known) return known;
+  const joint = inWorkspace((space) => {
+    const groups = groupsOf(
+      space,
+      training,
+      Math.floor(Math.min(MOST_CODES, training.rows / COLUMNS_A_CODE)),
+    );
+    const { slots: codes, width } = codesOf(space, groups, space.copy(indices(training.rows)), 0);
+    return { groups: groups.map(({ members }) => members), codes, width };
+  });
+  joints.set(training, joint);
+  return joint;
+}
 
 /** What `Distances.from` computes a row at a time, twelve rows at once and without writing them anywhere. */
 export function multiplyStreamed(
@@ -37,60 +60,58 @@ export function multiplyStreamed(
   rows: number,
   vectors: Vector[],
 ): Vector[] {
-  const { gather, divide, exponentiate, addTileProduct } = loops();
   const { metric, size, hasFlags } = distances;
-  const [n, joint] = [training.rows, jointOf(training, true)];
-  const { width, slots: codes } = joint.codes;
-  const workspace = allocate({
-    bySlot: size * ENTRY_BYTES,
-    members: sum(joint.groups.map(({ slots }) => slots.byteLength)),
-    differences: joint.size * ENTRY_BYTES,
-    compared: hasFlags ? joint.size * ENTRY_BYTES : 0,
-    tile: 2 * TILE_COLUMNS * ENTRY_BYTES,
-    codes: codes.byteLength,
-    vectors: 8 * n * vectors.length,
-    out: ENTRY_BYTES * vectors.length,
-  });
-  const { at, numbers, bytes } = workspace;
-  bytes.set(bytesOf(codes), at.codes);
-  for (const [c, vector] of vectors.entries()) numbers.set(vector, at.vectors / 8 + c * n);
-  const toCodes = codeTables(joint, workspace);
-  const [products, totals, second] = [
-    vectors.map(() => new Float64Array(rows)),
+  const [n, joint] = [training.rows, jointOf(training)];
+  const [{ groups, width }, codeCounts] = [joint, joint.groups.map(({ rows }) => rows)];
+  const [products, totals, firstCodes] = [
+    newVectors(vectors.length, rows),
     vectors.map(sum),
-    at.tile + TILE_COLUMNS * ENTRY_BYTES,
+    starts(codeCounts),
   ];
 
-  for (let done = 0; done < rows; done += ROWS_AT_ONCE) {
-    const taken = range(Math.min(ROWS_AT_ONCE, rows - done)).map((i) =>
-      distances.positionsOf(first + done + i),
+  return inWorkspace((space) => {
+    const { gather, divide, exponentiate, addTileProduct } = space.loops;
+    const entries = (count: number): Vector => space.take(Float64Array, count * ROWS_AT_ONCE);
+    const [codes, members] = [space.copy(joint.codes), groups.map(({ slots }) => space.copy(slots))];
+    const [bySlot, multiplied, sums] = [
+      entries(size),
+      vectors.map((vector) => space.copy(vector)),
+      vectors.map(() => entries(1)),
+    ];
+    const tables = (hasFlags ? (["differences", "compared"] as const) : (["differences"] as const)).map(
+      (name) => {
+        return { name, byCode: entries(sum(codeCounts)), tile: entries(TILE_COLUMNS) };
+      },
     );
-    for (const table of hasFlags ? (["differences", "compared"] as const) : (["differences"] as const)) {
-      for (const [i, positions] of taken.entries())
-        interleave(distances[table](positions), size, numbers, at.bySlot / 8 + i, ROWS_AT_ONCE);
-      toCodes.gather(K, at[table]);
-    }
-    bytes.fill(0, at.out, at.out + ENTRY_BYTES * vectors.length);
-    for (let j = 0; j < n; j += TILE_COLUMNS) {
-      const [columns, tileCodes] = [
-        Math.min(TILE_COLUMNS, n - j),
-        at.codes + j * width * codes.BYTES_PER_ELEMENT,
-      ];
-      gather(K, at.differences, tileCodes, codes.BYTES_PER_ELEMENT, width, columns, at.tile);
-      if (hasFlags) {
-        gather(K, at.compared, tileCodes, codes.BYTES_PER_ELEMENT, width, columns, second);
-        divide(at.tile, second, K * columns);
+    const [{ tile }, compared] = tables;
+
+    for (let done = 0; done < rows; done += ROWS_AT_ONCE) {
+      const taken = range(Math.min(ROWS_AT_ONCE, rows - done)).map((i) =>
+        distances.positionsOf(first + done + i),
+      );
+      for (const { name, byCode } of tables) {
+        for (const [i, positions] of taken.entries())
+          interleave(distances[name](positions), bySlot, i, ROWS_AT_ONCE);
+        for (const [g, { rows, width }] of groups.entries())
+          gather(bySlot, members[g], 4, width, rows, byCode.subarray(firstCodes[g] * ROWS_AT_ONCE));
       }
-      if (metric.name === "gaussian")
-        exponentiate(at.tile, PAIR_BYTES, K * columns, -metric.gamma, at.tile, PAIR_BYTES);
-      for (let c = 0; c < vectors.length; c++)
-        addTileProduct(at.tile, columns, at.vectors + 8 * (c * n + j), at.out + c * ENTRY_BYTES);
+      for (const own of sums) own.fill(0);
+      for (let j = 0; j < n; j += TILE_COLUMNS) {
+        const [columns, tileCodes] = [Math.min(TILE_COLUMNS, n - j), codes.subarray(j * width)];
+        const pairs = (columns * ROWS_AT_ONCE) / 2;
+        for (const table of tables)
+          gather(table.byCode, tileCodes, codes.BYTES_PER_ELEMENT, width, columns, table.tile);
+        if (compared) divide(tile, compared.tile, pairs);
+        if (metric.name === "gaussian") exponentiate(tile, 16, pairs, -metric.gamma, tile, 16);
+        for (const [c, vector] of multiplied.entries())
+          addTileProduct(tile, columns, vector.subarray(j), sums[c]);
+      }
+      for (const [c, product] of products.entries()) {
+        const own = sums[c].subarray(0, taken.length);
+        // The gaussian metric's tile holds 1 - d².
+        product.set(metric.name === "gaussian" ? own.map((similar) => totals[c] - similar) : own, done);
+      }
     }
-    for (const [c, product] of products.entries()) {
-      const sums = numbers.subarray(at.out / 8 + c * ROWS_AT_ONCE).subarray(0, taken.length);
-      // The gaussian metric's tile holds 1 - d².
-      product.set(metric.name === "gaussian" ? sums.map((similar) => totals[c] - similar) : sums, done);
-    }
-  }
-  return products;
+    return products;
+  });
 }

@@ -3,7 +3,7 @@ import { type Factor, INTERCEPT } from "../metric/factor.ts";
 import { LevelKernel } from "../metric/gower.ts";
 import type { Kernel } from "../metric/pairs.ts";
 import type { Operator, Trial } from "../solver/operator.ts";
-import { concatenate, type Vector } from "../vector.ts";
+import { concatenate, scaled, type Vector } from "../vector.ts";
 import type { RunPass } from "./passes.ts";
 
 export function unitIntercept(length: number): Vector {
@@ -41,7 +41,7 @@ export function separableOperator(
     geometricVariability: kernel.geometricVariability(),
     constant: () => unitIntercept(kernel.size),
     kernel: async (columns) => columns.map(({ g }) => kernel.times(g)),
-    pull: (beta) => levelPull(factors, masses, beta),
+    pull: levelPull(factors, masses),
   };
 }
 
@@ -56,6 +56,6 @@ export function pairOperator(kernel: Kernel, run: RunPass): Operator {
     geometricVariability: kernel.geometricVariability(),
     constant: () => unitIntercept(2 * size),
     kernel: async (columns) => columns.map(({ g }) => concatenate([kernel.times(g), g])),
-    pull: (beta) => beta.subarray(size).map((a) => a * CELL_VARIANCE),
+    pull: (beta, scale) => scaled(scale * CELL_VARIANCE, beta.subarray(size)),
   };
 }

@@ -87,22 +87,3 @@ export function viewOf(block: TrainingBlock, { target, terms, pair, response = 0
     offsets: offsetsOf(block, target === "severity" ? undefined : block.offset, terms),
   };
 }
-
-/** Without the rows of no weight, which for severity is most of them. */
-export function compacted(block: RowBlock): RowBlock {
-  const { width } = block;
-  if (!block.w.includes(0)) return block;
-  const kept = <Values extends Vector | Uint8Array>(values: Values): Values =>
-    values.filter((_, i) => block.w[i] > 0) as Values;
-  const w = kept(block.w);
-  const slots = block.slots.filter((_, at) => block.w[Math.floor(at / width)] > 0);
-  return {
-    rows: w.length,
-    width,
-    slots,
-    y: kept(block.y),
-    w,
-    folds: kept(block.folds),
-    offsets: block.offsets.map(kept),
-  };
-}

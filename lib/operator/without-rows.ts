@@ -3,64 +3,85 @@
 import { INTERCEPT } from "../metric/factor.ts";
 import { columnsFor } from "../solver/folds.ts";
 import type { Curvature, Slope, Trial } from "../solver/operator.ts";
-import { addScaled, dot, plusScaled, range, sum, type Vector } from "../vector.ts";
+import { addScaled, dot, lastAtMost, newVectors, plusScaled, range, sum, type Vector } from "../vector.ts";
+import { extract, interleave, Workspace } from "../wasm.ts";
 import { columnIndex } from "./block.ts";
-import type { Cells, CrossProducts } from "./cross-products.ts";
-import { FITS_AT_ONCE } from "./simd.ts";
-import { allocate, extract, interleave, newLoops } from "./wasm.ts";
+import { type Cells, type CrossProducts, pairTables } from "./cross-products.ts";
 
+/** Three pairs of fits are as many as the registers hold. */
+const FITS_AT_ONCE = 6;
 /** In numbers: a cell as assembly/cells.ts takes it, and what it reads and writes for a slot. */
 const [CELL, INPUT, OUTPUT] = [8, 2 * FITS_AT_ONCE, 3 * FITS_AT_ONCE];
 
 type Moved = { fold: number; t: Vector; delta: Vector };
 
-/** Multiplies for six columns, from `firstColumn` on. It keeps the cells in a memory of its own. */
+/** Multiplies for six columns, from `firstColumn` on. It keeps the cells in a workspace of its own. */
 function multiplier(
-  cells: Cells,
+  { keys, weights }: Cells,
+  offsets: number[],
   parts: number,
-  size: number,
   firstColumn: number,
 ): (trials: Moved[]) => Vector[][] {
-  const [own, count] = [newLoops(), cells.keys.length];
-  const { at, numbers } = allocate(
-    { cells: 8 * CELL * count, input: 8 * INPUT * size, output: 8 * OUTPUT * size },
-    own,
-  );
-  const slots = new Uint32Array(numbers.buffer);
-  for (let cell = 0, to = at.cells / 8; cell < count; cell++, to += CELL) {
-    for (let part = 0; part < parts; part++) {
-      const [weight, lane] = [cells.weights[cell * parts + part], columnIndex(part) - firstColumn];
-      numbers[to + FITS_AT_ONCE] += weight;
-      if (part < parts - 1 && lane >= 0 && lane < FITS_AT_ONCE) numbers[to + lane] = weight;
-    }
-    slots[2 * to + 14] = cells.first[cell];
-    slots[2 * to + 15] = cells.second[cell];
+  const [space, size] = [new Workspace(), offsets[offsets.length - 1]];
+  const { layOutCells, multiplyCells } = space.loops;
+  const cells = space.take(Float64Array, CELL * keys.length);
+  const [input, output] = [space.zeros(Float64Array, INPUT * size), space.take(Float64Array, OUTPUT * size)];
+  for (const { a, b, firstKey, cells: count } of pairTables(offsets)) {
+    const [from, to] = [firstKey, firstKey + count].map((key) => lastAtMost(keys, key - 1) + 1);
+    space.briefly(() => {
+      const own = [
+        space.copy(keys.subarray(from, to)),
+        space.copy(weights.subarray(from * parts, to * parts)),
+      ];
+      const firstPart = firstColumn - columnIndex(0);
+      layOutCells(
+        ...own,
+        to - from,
+        parts,
+        firstPart,
+        firstKey,
+        a.firstSlot,
+        b.firstSlot,
+        b.span,
+        cells.subarray(CELL * from),
+      );
+    });
   }
   return (trials) => {
     const lanes = trials.map(({ fold }) => columnIndex(fold) - firstColumn);
     for (const [c, { t, delta }] of trials.entries()) {
-      interleave(t, size, numbers, at.input / 8 + lanes[c], INPUT);
-      interleave(delta, size, numbers, at.input / 8 + FITS_AT_ONCE + lanes[c], INPUT);
+      interleave(t, input, lanes[c], INPUT);
+      interleave(delta, input, FITS_AT_ONCE + lanes[c], INPUT);
     }
-    numbers.fill(0, at.output / 8, at.output / 8 + OUTPUT * size);
-    own.multiplyCells(at.cells, count, at.input, at.output);
+    multiplyCells(cells, keys.length, input, output.fill(0));
     return lanes.map((lane) =>
-      range(3).map((v) =>
-        extract(numbers, at.output / 8 + v * FITS_AT_ONCE + lane, OUTPUT, new Float64Array(size)),
-      ),
+      newVectors(3, size).map((vector, v) => extract(output, v * FITS_AT_ONCE + lane, OUTPUT, vector)),
     );
   };
 }
 
-/** Adds diag(mass) x × scale to `into`. A slot shares rows with no other of its factor, so that is A'WA's diagonal. */
-function addDiagonal(into: Vector, mass: Vector, x: Vector, scale: number): Vector {
-  for (let l = 0; l < into.length; l++) into[l] += scale * mass[l] * x[l];
+/**
+ * Adds U x to `into`, for the part of A'WA's upper triangle U that the slots' masses give: the intercept's row, and
+ * half of the diagonal. A slot shares rows with no other of its factor.
+ */
+function addUpper(into: Vector, mass: Vector, x: Vector): Vector {
+  into[INTERCEPT] += dot(mass, x) - mass[INTERCEPT] * x[INTERCEPT];
+  for (let l = 0; l < into.length; l++) into[l] += 0.5 * mass[l] * x[l];
+  return into;
+}
+
+/** The same for the whole matrix, U + U'. */
+function addWhole(into: Vector, mass: Vector, x: Vector): Vector {
+  const intercept = into[INTERCEPT] + dot(mass, x);
+  for (let l = 0; l < into.length; l++) into[l] += mass[l] * (x[l] + x[INTERCEPT]);
+  into[INTERCEPT] = intercept;
   return into;
 }
 
 /** The sums were taken about `mean`, so that none is large beside its differences. */
 export function fromCrossProducts(
   { cells, sums }: CrossProducts,
+  offsets: number[],
   folds: number,
   mean: number,
 ): { slopesAtMean: Slope[]; curvature(trials: Trial[]): Curvature[] } {
@@ -89,7 +110,7 @@ export function fromCrossProducts(
     };
   });
   const multipliers = range(Math.ceil(parts / FITS_AT_ONCE)).map((group) =>
-    multiplier(cells, parts, size, group * FITS_AT_ONCE),
+    multiplier(cells, offsets, parts, group * FITS_AT_ONCE),
   );
 
   function curvature(trials: Trial[]): Curvature[] {
@@ -104,12 +125,9 @@ export function fromCrossProducts(
     return moved.map(({ fold, t, delta }, c) => {
       const [held, [s, upperT, upperDelta]] = [heldOut[columnIndex(fold)], products[c]];
       // With U the cells above the diagonal and half of the diagonal, x'(A'WA)y = x'Uy + y'Ux.
-      const [Ut, Udelta] = [
-        addDiagonal(upperT, held.mass, t, 0.5),
-        addDiagonal(upperDelta, held.mass, delta, 0.5),
-      ];
+      const [Ut, Udelta] = [addUpper(upperT, held.mass, t), addUpper(upperDelta, held.mass, delta)];
       return {
-        s: addDiagonal(s, slopesAtMean[columnIndex(fold)].mass, t, 1),
+        s: addWhole(s, slopesAtMean[columnIndex(fold)].mass, t),
         heldOut: {
           uu: held.loss - 2 * dot(delta, held.g) + 2 * dot(delta, Udelta),
           uf: dot(t, held.g) - dot(t, Udelta) - dot(delta, Ut),

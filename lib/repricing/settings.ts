@@ -1,6 +1,6 @@
 /** The `reprice` section of a job. The parser and the JSON Schema follow it, so a key needs only a `describe`. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { filePath } from "../job/options.ts";
 import { LAG } from "./calendar.ts";
 

@@ -21,15 +21,10 @@ export interface Profile {
 
 const STEPS_AN_OCTAVE = 64;
 
-export function profileOf(
-  y: Vector,
-  w: Vector,
-  rowWeights: Vector,
-  isHeldOut: (row: number) => boolean,
-): Profile {
+export function profileOf(y: Vector, w: Vector, rowWeights: Vector, heldOutWeights: Vector): Profile {
   const profile: Profile = {
     weight: sum(w),
-    heldOutWeight: 0,
+    heldOutWeight: sum(heldOutWeights),
     total: 0,
     rows: sum(rowWeights),
     positives: 0,
@@ -39,7 +34,6 @@ export function profileOf(
   for (let i = 0; i < y.length; i++) {
     const total = w[i] * y[i];
     profile.total += total;
-    if (isHeldOut(i)) profile.heldOutWeight += w[i];
     if (!(total > 0)) continue;
     profile.positives += rowWeights[i];
     profile.reciprocal.largest = Math.max(profile.reciprocal.largest, rowWeights[i] / total);

@@ -2,11 +2,11 @@ import { crc32 } from "node:zlib";
 import { range } from "../vector.ts";
 import { type Column, FULL_FIT } from "./operator.ts";
 
-/** An avalanching hash of 32 bits. */
+/** An avalanching hash of 32 bits. They stay signed, which V8 keeps out of its heap. */
 function mix(value: number): number {
   let x = Math.imul(value ^ (value >>> 16), 0x7feb352d);
-  x = Math.imul(x ^ (x >>> 15), 0x846ca68b);
-  return (x ^ (x >>> 16)) >>> 0;
+  x = Math.imul(x ^ (x >>> 15), 0x846ca68b | 0);
+  return x ^ (x >>> 16);
 }
 
 /**
@@ -14,7 +14,7 @@ function mix(value: number): number {
  * engine. Hashing its values instead would put identical claim-free rows into one fold.
  */
 export function foldOf(row: number, seed: number, folds: number): number {
-  return mix(mix(row) + mix(seed + 0x9e3779b9)) % folds;
+  return (mix((mix(row | 0) + mix((seed + 0x9e3779b9) | 0)) | 0) >>> 0) % folds;
 }
 
 /** The full fit, then one column a fold. */
@@ -24,7 +24,10 @@ export function columnsFor(folds: number): Column[] {
 
 /** A fixed vector of random signs and of sizes from ½ to 1, to probe a matrix with. */
 export function noise(length: number): Float64Array {
-  return Float64Array.from({ length }, (_, i) => (mix(i + 1) & 1 ? 1 : -1) * (0.5 + mix(i + 1) / 2 ** 33));
+  return Float64Array.from(
+    { length },
+    (_, i) => (mix(i + 1) & 1 ? 1 : -1) * (0.5 + (mix(i + 1) >>> 0) / 2 ** 33),
+  );
 }
 
 /** The fold of all rows that share a label. */

@@ -54,8 +54,12 @@ const TRUSTED = 0.8;
 const MAX_HALVINGS = 30;
 const TOLERANCE = { rise: 1e-12, ofFirstSignal: 1e-20, ofScale: 1e-28, vanished: 1e-12 };
 
-/** Removes a vector's component along the intercept, whose curvature is `mass`. */
-const centred = (v: Vector, mass: Vector): Vector => plusScaled(v, -v[INTERCEPT] / mass[INTERCEPT], mass);
+/** Adds v to `total`, less its component along the intercept, whose curvature is `mass`. */
+function addCentred(total: Vector, v: Vector, mass: Vector): Vector {
+  const along = v[INTERCEPT] / mass[INTERCEPT];
+  for (let l = 0; l < v.length; l++) total[l] += v[l] - along * mass[l];
+  return total;
+}
 
 /** Fits each column's intercept, which under a log link takes one exact move from any `guess`. */
 export async function startGlm(operator: Operator, columns: Column[], guess: number): Promise<GlmState> {
@@ -77,7 +81,7 @@ export async function startGlm(operator: Operator, columns: Column[], guess: num
     return {
       ...columns[c],
       beta,
-      g: centred(g, mass),
+      g: addCentred(new Float64Array(g.length), g, mass),
       measured: true,
       directions: [],
       accepted,
@@ -119,8 +123,7 @@ function moved(
   const { mass, loss, heldOutLoss } = slope;
   const { beta } = fit;
   const one = operator.constant(fit);
-  const pull = (v: Vector, scale: number): Vector => operator.pull(v).map((value) => scale * penalty * value);
-  const againstBeta = pull(beta, -1);
+  const againstBeta = operator.pull(beta, -penalty);
   const objective = loss - dot(againstBeta, beta);
   const slack = TOLERANCE.rise * (Math.abs(fit.accepted.objective) + fit.accepted.mass);
   if (!(objective <= fit.accepted.objective + slack)) return halved(fit);
@@ -130,7 +133,7 @@ function moved(
     accepted: { beta, objective, mass: mass[INTERCEPT], loss, heldOutLoss },
     halvings: 0,
   };
-  const g = addScaled(againstBeta, 1, centred(slope.g, mass));
+  const g = addCentred(againstBeta, slope.g, mass);
   const shift = slope.g[INTERCEPT] / mass[INTERCEPT];
   if (!direction) {
     const settled = Math.abs(shift) < 1e-10;
@@ -146,15 +149,16 @@ function moved(
 
   const meanScore = slope.s[INTERCEPT] / mass[INTERCEPT];
   const t = plusScaled(direction, -meanScore, one);
-  const s = addScaled(pull(t, 1), 1, centred(slope.s, mass));
+  const s = addCentred(operator.pull(t, penalty), slope.s, mass);
   const norm = finite(dot(s, t));
-  const newton = norm > 0 ? dot(g, t) / norm : 0;
+  const descent = dot(g, t);
+  const newton = norm > 0 ? descent / norm : 0;
   const scale = Math.min(
     1,
     LONGEST_MOVE / (Math.abs(shift) + Math.abs(newton) * (slope.largest + Math.abs(meanScore))),
   );
   const b = finite(scale * newton);
-  const trusted = norm > 0 && dot(g, t) >= TRUSTED * signal;
+  const trusted = norm > 0 && descent >= TRUSTED * signal;
   return {
     ...here,
     beta: addScaled(plusScaled(beta, b, t), scale * shift, one),

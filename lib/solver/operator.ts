@@ -61,8 +61,8 @@ export interface Operator {
   constant(column: Column): Vector;
   /** K g for each column. */
   kernel(columns: (Column & { g: Vector })[]): Promise<Vector[]>;
-  /** P β, where credibility's penalty is β'Pβ with each term worth one claim. It may be longer than a pass's g. */
-  pull(beta: Vector): Vector;
+  /** scale × P β, where credibility's penalty is β'Pβ with each term worth one claim. It may be longer than a pass's g. */
+  pull(beta: Vector, scale: number): Vector;
   slope(trials: Trial[]): Promise<Slope[]>;
   /** A cheaper pass, for least squares. */
   curvature(trials: Trial[]): Promise<Curvature[]>;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Store, StoredObject } from "./store.ts";
+import type { Room, Store, StoredObject } from "./store.ts";
 
 const UNFINISHED = ".unfinished";
 const RACE_ATTEMPTS = 5;
@@ -25,10 +25,18 @@ export class FileStore implements Store {
     this.root = resolve(root);
   }
 
-  async get(key: string): Promise<Uint8Array | undefined> {
-    const bytes = unlessAbsent(() => fs.readFileSync(this.path(key)));
-    // Small files arrive in Node's shared pool.
-    return bytes && bytes.length < bytes.buffer.byteLength ? new Uint8Array(bytes) : bytes;
+  async get(key: string, room: Room = Buffer.allocUnsafeSlow): Promise<Uint8Array | undefined> {
+    const file = unlessAbsent(() => fs.openSync(this.path(key), "r"));
+    if (file === undefined) return undefined;
+    try {
+      const bytes = room(fs.fstatSync(file).size);
+      let filled = 0;
+      for (let read = 1; read > 0 && filled < bytes.length; filled += read)
+        read = fs.readSync(file, bytes, filled, bytes.length - filled, filled);
+      return new Uint8Array(bytes.buffer, bytes.byteOffset, filled);
+    } finally {
+      fs.closeSync(file);
+    }
   }
 
   async put(key: string, bytes: Uint8Array): Promise<void> {

@@ -5,10 +5,16 @@ export interface StoredObject {
   modified: number;
 }
 
+/** Gives somewhere to put this many bytes. */
+export type Room = (bytes: number) => Uint8Array;
+
 /** Whole objects under slash-separated keys. A reader never sees part of a write. */
 export interface Store {
-  /** The object's bytes, starting on a multiple of eight in a buffer of their own; undefined if absent. */
-  get(key: string): Promise<Uint8Array | undefined>;
+  /**
+   * The object's bytes, starting on a multiple of eight; undefined if absent. They are in a buffer of their own,
+   * unless the store has used the `room` that the caller offers.
+   */
+  get(key: string, room?: Room): Promise<Uint8Array | undefined>;
   put(key: string, bytes: Uint8Array): Promise<void>;
   /** Writes only if the key is absent, and says whether it did. Of several racing calls, one wins. */
   create(key: string, bytes: Uint8Array): Promise<boolean>;

@@ -1,7 +1,8 @@
 import { counted } from "../units.ts";
+import { inWorkspace, type Workspace } from "../wasm.ts";
+import { Coder } from "./coder.ts";
 import type { Dialect } from "./dialect.ts";
-import { Dictionary } from "./dictionary.ts";
-import { Fields } from "./fields.ts";
+import { Fields, fieldText } from "./fields.ts";
 import { MAX_RECORD_BYTES } from "./limits.ts";
 import { rowError } from "./place.ts";
 import { countLines } from "./records.ts";
@@ -21,63 +22,90 @@ function faultOf(fields: Fields, length: number, width: number, isSheet: boolean
   return `it has ${counted(fields.count, "cell")}, but the header has ${width}. ${remedy}`;
 }
 
-/** Parses whole records that start on `firstLine`. `endsFile` says that no rows follow them. */
-export function readCsv(bytes: Uint8Array, firstLine: number, endsFile: boolean, dialect: Dialect): Rows {
+/** Gives a stretch of rows one line each, and returns the line after them. */
+function numberLines(lines: Float64Array, first: number, end: number, line: number): number {
+  for (let row = first; row < end; row++) lines[row] = line + (row - first);
+  return line + (end - first);
+}
+
+/** Codes the records that are rows. `suspects` are the rows that might hold totals. */
+function codeRows(space: Workspace, fields: Fields, firstLine: number, dialect: Dialect) {
   const { file } = dialect;
   const isSheet = dialect.format === "xlsx";
   const width = dialect.header.length;
-  const fields = new Fields(bytes, dialect);
+  const { bytes } = fields;
   // A row takes a line, and a byte for each cell.
   const room = Math.min(countLines(bytes, dialect), Math.floor(bytes.length / width)) + 1;
-  const [lines, starts] = [new Float64Array(room), new Int32Array(room)];
-  const indices = dialect.columns.map(({ index }) => index);
-  const dictionaries = indices.map(() => new Dictionary(fields.bytes));
-  const codes = indices.map(() => new Uint32Array(room));
+  const [lines, coder] = [new Float64Array(room), new Coder(space, bytes, dialect, room)];
   const [emptyLines, suspects]: number[][] = [[], []];
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const mentionsTotal = (start?: number, end?: number): boolean =>
+    MENTIONS_TOTAL.test(buffer.toString("latin1", start, end));
+  // Only a row with an empty cell can be one of totals, so the first such row earns a look at the whole chunk.
+  let mayHaveTotals: boolean | undefined;
 
-  let count = 0;
-  for (let line = firstLine, start = 0; fields.read(start); line += 1 + fields.breaks, start = fields.next) {
-    const fault = faultOf(fields, fields.next - start, width, isSheet);
+  for (let line = firstLine, start = 0; ; line += 1 + fields.breaks, start = fields.next) {
+    const firstPlain = coder.count;
+    coder.addPlain(start, mayHaveTotals === false);
+    line = numberLines(lines, firstPlain, coder.count, line);
+    if (!fields.read(coder.next)) break;
+
+    const fault = faultOf(fields, fields.next - coder.next, width, isSheet);
     if (fault) throw rowError({ file, line }, fault);
     // In a file of one column, a blank line is that column's missing value.
     if (width > 1 && fields.areBlank(0)) {
       if (fields.count > 1) emptyLines.push(line);
       continue;
     }
-    const { bounds } = fields;
-    for (let c = 0; c < indices.length; c++) {
-      codes[c][count] = dictionaries[c].codeOf(bounds[2 * indices[c]], bounds[2 * indices[c] + 1]);
+    if (fields.empty > 0) {
+      mayHaveTotals ??= mentionsTotal();
+      if (mayHaveTotals && mentionsTotal(coder.next, fields.next)) suspects.push(coder.count);
     }
-    if (fields.empty > 0 && MENTIONS_TOTAL.test(buffer.toString("latin1", start, fields.next)))
-      suspects.push(count);
-    lines[count] = line;
-    starts[count++] = start;
+    lines[coder.count] = line;
+    coder.add(fields);
   }
 
+  return { ...coder.finish(), records: coder.count, lines, emptyLines, suspects };
+}
+
+/** Parses whole records that start on `firstLine`. `endsFile` says that no rows follow them. */
+export function readCsv(bytes: Uint8Array, firstLine: number, endsFile: boolean, dialect: Dialect): Rows {
+  const { file } = dialect;
+  const isSheet = dialect.format === "xlsx";
+  const width = dialect.header.length;
+  const fields = new Fields(bytes, dialect);
+  const {
+    columns: coded,
+    startOf,
+    records,
+    lines,
+    emptyLines,
+    suspects,
+  } = inWorkspace((space) => codeRows(space, fields, firstLine, dialect));
+  let count = records;
   const cells = (row: number): string[] => {
-    fields.read(starts[row]);
+    fields.read(startOf(row));
     return fields.cells().slice(0, width);
   };
-  while (endsFile && count > 0 && fields.read(starts[count - 1]) && fields.areBlank(0)) count--;
+  while (endsFile && count > 0 && fields.read(startOf(count - 1)) && fields.areBlank(0)) count--;
   const hasTotals = endsFile && endsInTotals({ file, count, lines, cells });
   if (hasTotals) count--;
   refuseInnerTotals({ file, count, lines, cells }, suspects);
 
   const columns = dialect.columns.map(({ name, decimals, dateOrder }, c) => {
-    const dictionary = dictionaries[c];
+    const { codes, bounds } = coded[c];
     return {
       name,
       decimals,
       dateOrder,
-      codes: codes[c].subarray(0, count),
-      distinct: dictionary.size,
-      label: (code: number) => dictionary.label(code),
-      typed: isSheet ? (code: number) => dictionary.firstByte(code) !== 0x22 : undefined,
+      codes: codes.subarray(0, count),
+      distinct: bounds.length / 2,
+      label: (code: number) => fieldText(fields.bytes.subarray(bounds[2 * code], bounds[2 * code + 1])),
+      typed: isSheet ? (code: number) => bytes[bounds[2 * code]] !== 0x22 : undefined,
     };
   });
   const typedCells = (row: number): boolean[] => {
-    fields.read(starts[row]);
+    fields.read(startOf(row));
     return dialect.header.map((_, field) => !fields.isQuoted(field));
   };
   const totals = hasTotals ? { cells: cells(count), line: lines[count] } : undefined;

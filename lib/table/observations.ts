@@ -1,11 +1,11 @@
 /** What happened to each policy, how much it counts, and which rows cannot be used. */
 
 import { InputError } from "../errors.ts";
-import type { Vector } from "../vector.ts";
+import { product, quotient, type Vector } from "../vector.ts";
 import type { RowClaims } from "./claims.ts";
 import { addLeftOut, describeLeftOut, type LeftOut } from "./left-out.ts";
 import { OUTSIDE_PERIOD, outsidePeriod, type Period } from "./period.ts";
-import { numbersOf, type Rows } from "./rows.ts";
+import { lookUp, numbersOf, type Rows } from "./rows.ts";
 
 /** The columns that hold it. With `severity`, the response counts claims and `severity` is their amount. */
 export interface Measures {
@@ -177,30 +177,28 @@ export function observe(rows: Rows, measures: Measures, power: number, joined?: 
   }
 
   const indices = usable.subarray(0, count);
-  const each = (value: (i: number) => number): Vector => {
-    const values = new Float64Array(count);
-    for (let k = 0; k < count; k++) values[k] = value(indices[k]);
-    return values;
-  };
-  const total = claims?.amount ?? response;
+  const used = (values: Vector): Vector =>
+    count === rows.count ? values : lookUp(values, indices, new Float64Array(count));
+  const [weights, exposures] = [used(weight), used(exposure)];
+  const rate = (totals: Vector): Vector => quotient(used(totals), exposures);
   const outcomes: Outcomes = {
-    y: each((i) => total[i] / exposure[i]),
-    w: each((i) => weight[i] * exposure[i]),
-    offset: offset && each((i) => offset[i]),
+    y: rate(claims?.amount ?? response),
+    w: product(weights, exposures),
+    offset: offset && used(offset),
   };
-  for (const [k, other] of others.entries()) outcomes[`y${k + 1}`] = each((i) => other[i] / exposure[i]);
+  for (const [k, other] of others.entries()) outcomes[`y${k + 1}`] = rate(other);
   const { cap } = measures;
   if (claims) {
-    outcomes.modelled = each((i) => response[i] / exposure[i]);
-    outcomes.severity = each((i) => (claims.paid[i] > 0 ? claims.capped[i] / claims.paid[i] : 0));
-    outcomes.severityWeight = each((i) => weight[i] * claims.paid[i]);
+    outcomes.modelled = rate(response);
+    outcomes.severity = used(claims.paid.map((paid, i) => (paid > 0 ? claims.capped[i] / paid : 0)));
+    outcomes.severityWeight = product(weights, used(claims.paid));
   } else if (cap !== undefined) {
     // The gamma family's exposure counts claims, so its rate is the mean claim.
-    outcomes.modelled = each(
-      (i) => Math.min(response[i], power === 2 ? cap * exposure[i] : cap) / exposure[i],
+    outcomes.modelled = rate(
+      response.map((value, i) => Math.min(value, power === 2 ? cap * exposure[i] : cap)),
     );
   }
-  return { indices, outcomes, weights: each((i) => weight[i]), leftOut: [...leftOut, ...nonRows(rows)] };
+  return { indices, outcomes, weights, leftOut: [...leftOut, ...nonRows(rows)] };
 }
 
 export function refuseInvalid(leftOut: LeftOut[], skipInvalid = false): void {

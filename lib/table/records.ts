@@ -3,6 +3,7 @@
  * stretch from the middle of a file is scanned under each state that it might begin in.
  */
 
+import { inWorkspace } from "../wasm.ts";
 import { MAX_RECORD_BYTES } from "./limits.ts";
 
 export interface Syntax {
@@ -56,11 +57,20 @@ export function boundaryPast(bytes: Uint8Array, length: number, syntax: Syntax):
   return recordEnd(bytes, length, stateAfter(bytes.subarray(0, length), RECORD_START, syntax), syntax);
 }
 
-export function countLines(bytes: Uint8Array, { newline }: Syntax): number {
-  const [buffer, byte] = [searchable(bytes), newline.charCodeAt(0)];
-  let lines = 0;
-  for (let at = buffer.indexOf(byte); at >= 0; at = buffer.indexOf(byte, at + 1)) lines++;
-  return lines;
+/** A piece that stays in the cache between being copied and being read. */
+const COUNTED_BYTES = 32 << 10;
+
+export function countLines(text: Uint8Array, { newline }: Syntax): number {
+  return inWorkspace((space) => {
+    const copy = space.take(Uint8Array, COUNTED_BYTES);
+    let lines = 0;
+    for (let start = 0; start < text.length; start += COUNTED_BYTES) {
+      const piece = text.subarray(start, start + COUNTED_BYTES);
+      copy.set(piece);
+      lines += space.loops.countByte(copy, piece.length, newline.charCodeAt(0));
+    }
+    return lines;
+  });
 }
 
 export interface StretchScan {

@@ -85,6 +85,27 @@ export function numbersOf(rows: Rows, name: string | undefined, otherwise: numbe
     if (Number.isNaN(value) && !isMissing(text)) throw refuse(whyNotNumber(text));
     return value;
   });
-  for (let row = 0; row < numbers.length; row++) numbers[row] = numberAt(row);
-  return numbers;
+  const { codes, distinct } = columnOf(rows, name);
+  const byCode = new Float64Array(distinct);
+  for (const row of firstRowsOf(codes, distinct)) byCode[codes[row]] = numberAt(row);
+  return lookUp(byCode, codes, numbers);
+}
+
+// The loops over rows stand alone, so that they are compiled once, early, and for one kind of array.
+
+/** The rows in which a code first appears, in order. */
+function firstRowsOf(codes: Uint32Array, distinct: number): number[] {
+  const [isSeen, firstRows]: [Uint8Array, number[]] = [new Uint8Array(distinct), []];
+  for (let row = 0; row < codes.length && firstRows.length < distinct; row++) {
+    if (isSeen[codes[row]]) continue;
+    isSeen[codes[row]] = 1;
+    firstRows.push(row);
+  }
+  return firstRows;
+}
+
+/** Writes a table's entry at each of the codes. */
+export function lookUp(table: Vector, codes: Uint32Array, out: Vector): Vector {
+  for (let row = 0; row < codes.length; row++) out[row] = table[codes[row]];
+  return out;
 }

@@ -1,11 +1,12 @@
 import { InputError } from "../errors.ts";
 import { formatCount } from "../units.ts";
 import { range } from "../vector.ts";
+import { extract, inWorkspace } from "../wasm.ts";
 import { formatDate, looksLikeDate } from "./dates.ts";
 import { roundTo } from "./numbers.ts";
 import type { Observations } from "./observations.ts";
 import { quote } from "./place.ts";
-import { columnOf, type Rows, valueOfCode } from "./rows.ts";
+import { type Column, columnOf, type Rows, valueOfCode } from "./rows.ts";
 
 /** A column's distinct cells, in order of first appearance. Tallies of chunks add up to the file's. */
 export interface Tally {
@@ -26,9 +27,7 @@ export type Codes = Uint8Array | Uint16Array | Uint32Array;
 
 export const MAX_DISTINCT_VALUES = 2_000_000;
 
-function narrowestArray(
-  bound: number,
-): Uint8ArrayConstructor | Uint16ArrayConstructor | Uint32ArrayConstructor {
+function narrowestArray(bound: number): new (codes: Uint32Array) => Codes {
   if (bound <= 1 << 8) return Uint8Array;
   return bound <= 1 << 16 ? Uint16Array : Uint32Array;
 }
@@ -84,64 +83,46 @@ export function roundTally(tally: Tally, unit: number | undefined): Tally {
   return addTallies({ ...tally, labels, values });
 }
 
-/** One column over a chunk's usable rows: its tally, and each row's entry in that. `file` indexes the job's files. */
-export function tallyColumn(
+type Used = { indices: Uint32Array; outcomes: Pick<Observations["outcomes"], "y" | "w"> };
+
+/** Columns over a chunk's usable rows: each one's tally, and each row's entry in that. `file` indexes the job's files. */
+export function tallyColumns(
   rows: Rows,
-  name: string,
-  {
-    indices,
-    outcomes: { y, w },
-  }: { indices: ArrayLike<number>; outcomes: Pick<Observations["outcomes"], "y" | "w"> },
+  names: string[],
+  { indices, outcomes }: Used,
   file: number,
-): { tally: Tally; codes: Codes } {
-  const column = columnOf(rows, name);
-  const entries = new Uint32Array(indices.length);
-  const firstRows = numberInOrder(column.codes, column.distinct, indices, entries);
-  const [counts, weights, totals] = range(3).map(() => new Float64Array(firstRows.length));
-  addByEntry(entries, y, w, counts, weights, totals);
-  const labels = firstRows.map((row) => column.label(column.codes[row]));
-  const values = Float64Array.from(firstRows, (row, entry) =>
-    valueOfCode(column, column.codes[row], labels[entry]),
-  );
-  const [files, lines] = [
-    new Float64Array(labels.length).fill(file),
-    Float64Array.from(firstRows, (row) => rows.lines[row]),
-  ];
-  const codes = new (narrowestArray(labels.length))(entries.length);
-  codes.set(entries);
-  return { tally: { name, labels, values, rows: counts, weights, totals, files, lines }, codes };
-}
+): { tally: Tally; codes: Codes }[] {
+  return inWorkspace((space) => {
+    const [used, y, w] = [space.copy(indices), space.copy(outcomes.y), space.copy(outcomes.w)];
+    const entries = space.take(Uint32Array, used.length);
 
-// The loops over rows stand alone, so that they are compiled once, early, and for one kind of array.
-
-/** Numbers the codes of the given rows by first appearance, into `entries`, and returns each entry's first row. */
-function numberInOrder(
-  codes: Uint32Array,
-  distinct: number,
-  indices: ArrayLike<number>,
-  entries: Uint32Array,
-): number[] {
-  const entryOf = new Int32Array(distinct).fill(-1);
-  const firstRows: number[] = [];
-  for (let k = 0; k < entries.length; k++) {
-    const code = codes[indices[k]];
-    if (entryOf[code] < 0) entryOf[code] = firstRows.push(indices[k]) - 1;
-    entries[k] = entryOf[code];
-  }
-  return firstRows;
-}
-
-function addByEntry(
-  entries: Uint32Array,
-  y: Float64Array,
-  w: Float64Array,
-  counts: Float64Array,
-  weights: Float64Array,
-  totals: Float64Array,
-): void {
-  for (let k = 0; k < entries.length; k++) {
-    counts[entries[k]]++;
-    weights[entries[k]] += w[k];
-    totals[entries[k]] += w[k] * y[k];
-  }
+    function tallyColumn(column: Column): { tally: Tally; codes: Codes } {
+      const { name, distinct } = column;
+      const [entryOf, found] = [space.zeros(Uint32Array, distinct), space.take(Uint32Array, distinct)];
+      const sums = space.zeros(Float64Array, 3 * distinct);
+      const count = space.loops.tallyCodes(
+        space.copy(column.codes),
+        used,
+        used.length,
+        y,
+        w,
+        entryOf,
+        entries,
+        found,
+        sums,
+      );
+      const [counts, weights, totals] = range(3).map((k) => extract(sums, k, 3, new Float64Array(count)));
+      const [values, files, lines] = range(3).map(() => new Float64Array(count));
+      const labels: string[] = [];
+      for (let entry = 0; entry < count; entry++) {
+        const code = column.codes[found[entry]];
+        labels.push(column.label(code));
+        values[entry] = valueOfCode(column, code, labels[entry]);
+        lines[entry] = rows.lines[found[entry]];
+      }
+      const tally = { name, labels, values, rows: counts, weights, totals, files: files.fill(file), lines };
+      return { tally, codes: new (narrowestArray(count))(entries) };
+    }
+    return names.map((name) => space.briefly(() => tallyColumn(columnOf(rows, name))));
+  });
 }

@@ -57,9 +57,9 @@ export function metered({ store, inputs }: Platform, meter: Meter): Platform {
   };
   return {
     store: {
-      async get(key) {
+      async get(key, room) {
         meter.add("get");
-        const bytes = await store.get(key);
+        const bytes = await store.get(key, room);
         meter.add("bytesRead", bytes?.length ?? 0);
         meter.raise("largestObjectBytes", bytes?.length ?? 0);
         return bytes;

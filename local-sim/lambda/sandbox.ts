@@ -143,7 +143,7 @@ export class Sandbox implements Container {
     const { store, inputs } = metered(this.storage(), this.meter);
     return {
       store: {
-        get: (key) => this.request("read", () => store.get(key)),
+        get: (key, room) => this.request("read", () => store.get(key, room)),
         list: (prefix) => this.request("read", () => store.list(prefix)),
         put: (key, bytes) => this.request("write", () => store.put(key, bytes)),
         create: (key, bytes) => this.request("write", () => store.create(key, bytes)),

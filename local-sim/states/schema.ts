@@ -1,6 +1,6 @@
 /** The part of the Amazon States Language that the interpreter implements. Anything else fails to parse. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { INPUT_PATH, isObject, type Json } from "./paths.ts";
 
 /** The reserved names that a Retry or Catch may list. `States.TaskFailed`, a second wildcard, is not one. */

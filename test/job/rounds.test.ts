@@ -119,13 +119,18 @@ describe("reducing in a tree", () => {
         y,
         w,
         folds: Uint8Array.of(0),
-        offsets: [],
       });
     }
     const question = [{ fold: -1, beta: new Float64Array(2) }];
     const round = {
       kind: "pass",
-      request: { name: "slope", size: 2, question, folder: "rows/", likelihood: plainLikelihood(0) },
+      request: {
+        name: "slope",
+        size: 2,
+        question,
+        view: { target: "outcome", terms: [] },
+        likelihood: plainLikelihood(0),
+      },
       tree: { tasks: 23, fanIn: 3 },
     };
 

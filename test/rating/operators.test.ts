@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fit } from "../../api/index.ts";
 import { Random } from "../../examples/random.ts";
-import { curvature, slope } from "../../lib/operator/simd.ts";
+import { curvature, slope, termsOf } from "../../lib/operator/slopes.ts";
+import { plainLikelihood } from "../../lib/solver/family.ts";
 import { expectClose } from "../support/compare.ts";
 import { toCsv } from "../support/csv.ts";
 import { temporaryFolder } from "../support/folders.ts";
@@ -97,7 +98,9 @@ test("the SIMD passes equal plain loops", () => {
     rows: fc.constantFrom(0, 1, 2, 127, 128, 129, 300, 300, 300, 300, 8200),
     width: fc.integer({ min: 0, max: 5 }),
     wide: fc.boolean(),
-    lasting: fc.boolean(),
+    packed: fc.boolean(),
+    // With few levels, many rows are alike and merge.
+    levels: fc.constantFrom(1, 2, 7, 7),
     offsets: fc.constantFrom("none", "shared", "own"),
     power: fc.constantFrom(0, 1, 1.3, 2),
     capped: fc.boolean(),
@@ -105,7 +108,7 @@ test("the SIMD passes equal plain loops", () => {
   });
   const property = fc.property(
     shapes,
-    ({ fits, rows, width, wide, lasting, offsets, power, capped, seed }) => {
+    ({ fits, rows, width, wide, packed, levels, offsets, power, capped, seed }) => {
       const random = new Random(seed);
       const size = wide && fits < 3 ? 66_000 : 40;
       const below = (bound) => Math.floor(bound * random.uniform());
@@ -113,10 +116,9 @@ test("the SIMD passes equal plain loops", () => {
       const block = {
         rows,
         width,
-        lasting,
         // Each column has a range of slots of its own, after those of the column before.
         slots: new (wide ? Uint32Array : Uint16Array)(rows * width).map(
-          (_, at) => size - 35 + 7 * (at % width) + below(7),
+          (_, at) => size - 35 + 7 * (at % width) + below(levels),
         ),
         y: vector(rows, () => (random.chance(0.3) ? 0 : 3 * random.gamma(1))),
         w: vector(rows, () => 0.1 + random.uniform()),
@@ -130,10 +132,9 @@ test("the SIMD passes equal plain loops", () => {
         t: random.chance(0.8) ? vector(size) : undefined,
       })).filter((_, c) => seed % 2 === 0 || c !== 1);
       const likelihood = { power, ceiling: capped ? 2 : Number.POSITIVE_INFINITY, uplift: capped ? 1.2 : 1 };
-      const [slopes, curvatures] = [
-        slope(block, size, trials, likelihood),
-        curvature(block, size, trials, likelihood),
-      ];
+      const terms = (likelihood) => termsOf(block, likelihood, fits, packed ? size : undefined);
+      const slopes = slope(terms(likelihood), size, trials, likelihood);
+      const curvatures = curvature(terms(plainLikelihood(0)), size, trials);
       for (const [c, trial] of trials.entries()) {
         const expected = plainLoops(block, size, trial, likelihood);
         const within = { scale: 1 + rows, tolerance: 1e-12 };
@@ -145,5 +146,5 @@ test("the SIMD passes equal plain loops", () => {
       }
     },
   );
-  fc.assert(property, { seed: 7, numRuns: 80 });
+  fc.assert(property, { seed: 7, numRuns: 300 });
 });

@@ -1,6 +1,6 @@
 import { LostObject } from "../../errors.ts";
 import { decode, encode, isIntact, seal } from "../../store/codec.ts";
-import type { Store } from "../../store/store.ts";
+import type { Room, Store } from "../../store/store.ts";
 import { SCRATCH_PREFIX } from "../deployment.ts";
 
 /** Scratch that outlives its run: the parts of a priced file, until the client has joined them. */
@@ -30,9 +30,9 @@ export class Scratch {
   }
 
   /** Throws LostObject, with the name as its message. */
-  async loadFrame(name: string): Promise<Uint8Array> {
+  async loadFrame(name: string, room?: Room): Promise<Uint8Array> {
     for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-      const frame = await this.store.get(this.prefix + name);
+      const frame = await this.store.get(this.prefix + name, room);
       if (!frame) break;
       if (isIntact(frame, this.prefix + name)) return frame;
     }

@@ -1,6 +1,6 @@
 /** What a job file may hold. Keys are in camel case here, and spelt as flags in the file. */
 
-import { z } from "zod";
+import * as z from "zod";
 import { repriceSchema } from "../../repricing/settings.ts";
 import { filePath, fitOptionsSchema, flagOf } from "../options.ts";
 import { whereToRunSchema } from "../run-settings.ts";

@@ -9,7 +9,7 @@ import { DEPLOYMENT } from "../deployment.ts";
 import { blockCount } from "../rounds/round.ts";
 import { type Layout, solverBytes, USABLE_MEMORY } from "./layout.ts";
 import { distancesShape, productShape } from "./matrix-shapes.ts";
-import { passShape } from "./pass-shapes.ts";
+import { packShape, passShape } from "./pass-shapes.ts";
 import { type Shape, transferSeconds } from "./shapes.ts";
 
 export interface Capacity {
@@ -82,9 +82,10 @@ export function requireRoom(layout: Layout, capacity: Capacity): void {
     );
   }
   const { operator, columns, blockRows } = layout;
-  const shapes: Shape[] = [
-    operator === "separable" ? passShape(layout, "slope", columns) : productShape(layout, columns),
-  ];
+  const shapes: Shape[] =
+    operator === "separable"
+      ? [passShape(layout, "slope", columns), packShape(layout)]
+      : [productShape(layout, columns)];
   if (operator === "stored") shapes.push(distancesShape(layout));
   for (const shape of shapes) {
     const refuse = (need: number, limit: number | undefined, format: (amount: number) => string): void => {

@@ -112,7 +112,8 @@ class Forecaster {
     if (this.unsavedSeconds >= DEPLOYMENT.checkpointSeconds) this.checkpoint(round);
     this.byAdvance(shape.reads, shape.writes);
     if (isOverRows(shape) && !this.holdsRows) this.byAdvance(shape.cachedReads);
-    this.holdsRows ||= isOverRows(shape);
+    // Packing writes new blocks, which the next round has to read.
+    if (isOverRows(shape)) this.holdsRows = shape.kind !== "pack";
     this.advanceSeconds += shape.seconds;
     this.unsavedSeconds += secondsInOneWorker(shape);
   }

@@ -5,7 +5,6 @@ import { isSeparable } from "../../metric/distances.ts";
 import { DIRECTIONS_KEPT } from "../../solver/glm.ts";
 import { sum } from "../../vector.ts";
 import { DEPLOYMENT } from "../deployment.ts";
-import { CACHE_BYTES } from "../engine/scratch.ts";
 import { type JobOf, takesNoShortCut } from "../job.ts";
 import { foldsOf, type OperatorName, recurrenceStepsOf, responsePower, TABLE_OPTIONS } from "../options.ts";
 import type { Blocking } from "../rounds/round.ts";
@@ -31,8 +30,6 @@ export interface Layout extends Blocking {
   /** One row in a row block, and the part of that which says what happened to it. */
   rowBytes: number;
   outcomeBytes: number;
-  /** Whether row blocks will stay in memory from round to round, for a run that repays preparing them. */
-  lasting: boolean;
   /** The cells of A'WA, if least squares is to collect them in one round rather than take a round a step. */
   crossCells?: number;
   /** To compute one entry of D. */
@@ -41,7 +38,7 @@ export interface Layout extends Blocking {
 
 /** The share of a function's memory that arrays may fill. */
 export const USABLE_MEMORY = 0.7;
-const ROW_BLOCK = { leastRows: 32_768, mostBytes: 64 << 20 };
+const ROW_BLOCK = { rowsForOne: 16_384, mostBytes: 64 << 20 };
 const MATRIX_BLOCK = { leastRows: 256, mostBytes: 128 << 20, mostSeconds: 10 };
 /** Enough to keep a laptop's cores evenly busy. */
 export const BLOCKS_WANTED = 8;
@@ -131,9 +128,12 @@ function crossCellsOf(
 }
 
 function defaultBlockRows({ operator, rows, rowBytes, entrySeconds, columns }: Layout): number {
+  if (operator === "separable") {
+    // Every block adds a fixed cost to every step, so their number grows as the root of the rows, by doubling.
+    const doublings = Math.max(0, Math.floor(Math.log2(rows / ROW_BLOCK.rowsForOne) / 2));
+    return Math.min(rows / Math.min(BLOCKS_WANTED, 2 ** doublings), ROW_BLOCK.mostBytes / rowBytes);
+  }
   const even = rows / BLOCKS_WANTED;
-  if (operator === "separable")
-    return Math.min(Math.max(even, ROW_BLOCK.leastRows), ROW_BLOCK.mostBytes / rowBytes);
   const byTime = MATRIX_BLOCK.mostSeconds / (rows * (entrySeconds + columns * SECONDS.multiplyAdd));
   const byMemory = operator === "stored" ? MATRIX_BLOCK.mostBytes / (8 * rows) : rows;
   return Math.min(Math.max(even, MATRIX_BLOCK.leastRows), byTime, byMemory);
@@ -159,7 +159,6 @@ export function layOut(job: JobOf<"fit">, rows: number, factors: FactorSize[]): 
     maxSteps: recurrenceStepsOf(options),
     rowBytes: factors.length * (levelSlots <= 1 << 16 ? 2 : 4) + 1 + outcomeBytes,
     outcomeBytes,
-    lasting: false,
     logLink: responsePower(options) > 0,
     entrySeconds:
       (factors.length + 2 + levelSlots / rows) * SECONDS.lookUp +
@@ -172,10 +171,6 @@ export function layOut(job: JobOf<"fit">, rows: number, factors: FactorSize[]): 
   return {
     ...layout,
     crossCells: crossCellsOf(job, layout),
-    lasting:
-      !takesNoShortCut(job) &&
-      rows * layout.rowBytes <= CACHE_BYTES &&
-      (layout.logLink || layout.columns > 1),
     blockRows: Math.min(rows, options.blockRows ?? Math.ceil(defaultBlockRows(layout))),
   };
 }

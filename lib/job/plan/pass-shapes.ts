@@ -1,6 +1,8 @@
 /** The sizes of the rounds over blocks of rows. */
 
+import { mostCodesFor, type PackedSize } from "../../operator/packed-rows.ts";
 import type { PassName } from "../../operator/passes.ts";
+import type { StepName } from "../../operator/slopes.ts";
 import type { View } from "../../operator/view.ts";
 import { sum } from "../../vector.ts";
 import { blockCount } from "../rounds/round.ts";
@@ -22,13 +24,23 @@ const PLAIN_VIEW: ViewSize = { target: "modelled", terms: [] };
 
 const fitsIn = ({ terms }: ViewSize): number => Math.max(0, ...terms.map(({ betas }) => betas.length));
 
-function savedBytes(layout: Layout, view: ViewSize): number {
-  const rowBytes =
-    17 + (view.pair ? 1 : layout.factors.length) * (layout.levelSlots <= 1 << 16 ? 2 : 4) + 8 * fitsIn(view);
-  return (
-    layout.rows * (view.target === "severity" ? SHARE_WITH_CLAIMS : 1) * rowBytes +
-    blockCount(layout) * JSON_BYTES.dialect
-  );
+/** For the plan, which does not yet know how well the columns will merge. */
+export function guessPacked(layout: Layout, view: ViewSize): PackedSize {
+  const { factors, logLink, columns, blockRows } = layout;
+  const blocks = blockCount(layout);
+  const cells = view.pair ? USUAL_CELLS : factors.reduce((cells, { levels }) => cells * levels, 1);
+  const share = view.target === "severity" ? SHARE_WITH_CLAIMS : 1;
+  const distinct = Math.min(share * layout.rows, blocks * cells * Math.max(1, columns - 1));
+  const rows = distinct * (logLink ? 1 + SHARE_WITH_CLAIMS / share : 1);
+  const codes = mostCodesFor(share * blockRows);
+  const groups = Math.min(factors.length, Math.ceil(Math.log(cells) / Math.log(Math.max(2, codes))));
+  const width = view.pair ? 0 : Math.max(0, groups - 1);
+  const members = blocks * (factors.length + 1) * Math.min(cells, codes / 2);
+  const valueBytes = (logLink ? 8 : 16) * Math.max(1, fitsIn(view));
+  return {
+    bytes: rows * (1 + 2 * width + valueBytes) + 4 * members + blocks * 4 * JSON_BYTES.dialect,
+    lookUps: rows * (1 + width) + members,
+  };
 }
 
 function workingOut(layout: Layout, view: ViewSize): { seconds: number; requestBytes: number } {
@@ -41,19 +53,64 @@ function workingOut(layout: Layout, view: ViewSize): { seconds: number; requestB
   return { seconds: layout.rows * lookUps * SECONDS.lookUp, requestBytes };
 }
 
-export function saveViewShape(layout: Layout, view: ViewSize): Shape<"saveView"> {
+export function packShape(layout: Layout, view: ViewSize = PLAIN_VIEW): Shape<"pack"> {
   const tasks = blockCount(layout);
   const { seconds, requestBytes } = workingOut(layout, view);
-  const bytes = savedBytes(layout, view);
   return {
-    kind: "saveView",
+    kind: "pack",
     tasks,
-    seconds: seconds + bytes * SECONDS.blockByte,
+    seconds: seconds + layout.rows * (layout.factors.length + 4) * SECONDS.packCell,
     requestBytes: JSON_BYTES.envelope + requestBytes,
     answerBytes: JSON_BYTES.envelope / 2,
     cachedReads: { requests: tasks, bytes: rowBlockBytes(layout) },
-    writes: { requests: tasks, bytes },
-    memoryBytes: layout.blockRows * (layout.rowBytes + 24 * (3 + fitsIn(view))),
+    writes: { requests: tasks, bytes: guessPacked(layout, view).bytes },
+    memoryBytes: layout.blockRows * (4 * layout.rowBytes + 32 * (1 + fitsIn(view))),
+  };
+}
+
+/** The vectors that a pass takes and gives for each fit, step or pair of its question. */
+function messagesOf(
+  layout: Layout,
+  name: PassName,
+  count: number,
+  size: number,
+): Pick<Shape, "requestBytes" | "answerBytes"> {
+  const [taken, given] = {
+    slope: [layout.logLink ? 2 : 1, 3],
+    curvature: [2, 1],
+    leastLosses: [0, 0],
+    leaveOneOut: [1, 0],
+    heldOutErrors: [1, 0],
+    gain: [1, 0],
+    residuals: [0, (2 * USUAL_CELLS) / size],
+    experience: [0, (3 * USUAL_CELLS) / size],
+  }[name];
+  const vectorBytes = 8 * size + JSON_BYTES.chunk;
+  return {
+    requestBytes: 2 * JSON_BYTES.envelope + count * taken * vectorBytes,
+    answerBytes: JSON_BYTES.envelope / 2 + count * (given * vectorBytes + JSON_BYTES.chunk),
+  };
+}
+
+const sweepSeconds = (fits: number, lookUps: number): number =>
+  Math.ceil(fits / 2) * lookUps * SECONDS.pairLookUp;
+
+export function stepShape(
+  layout: Layout,
+  name: StepName,
+  fits: number,
+  size: number,
+  { bytes, lookUps }: PackedSize,
+): Shape<"step"> {
+  const [tasks, messages] = [blockCount(layout), messagesOf(layout, name, fits, size)];
+  return {
+    ...messages,
+    kind: "step",
+    tasks,
+    seconds: sweepSeconds(fits, lookUps + 4 * tasks * size),
+    solverSeconds: projectionSeconds(layout),
+    cachedReads: { requests: tasks, bytes },
+    memoryBytes: (2 * bytes) / tasks + 2 * (messages.requestBytes + messages.answerBytes),
   };
 }
 
@@ -62,47 +119,31 @@ export function passShape(
   layout: Layout,
   name: PassName,
   count: number,
-  { size, view, saved }: { size: number; view: ViewSize; saved: boolean } = {
-    size: layout.levelSlots,
-    view: PLAIN_VIEW,
-    saved: false,
-  },
+  { size, view }: { size: number; view: ViewSize } = { size: layout.levelSlots, view: PLAIN_VIEW },
 ): Shape<"pass"> {
   const tasks = blockCount(layout);
   const width = view.pair ? 1 : layout.factors.length;
-  const simd = (lookUps: number, more = 0): number =>
-    Math.ceil(count / 2) * ((width + 2) * lookUps * SECONDS.pairLookUp + more);
   const plain = (lookUps: number): number => count * lookUps * SECONDS.lookUp;
-  const { vectorsIn, vectorsOut, rowSeconds } = {
-    slope: { vectorsIn: layout.logLink ? 2 : 1, vectorsOut: 3, rowSeconds: simd(5, SECONDS.exp) },
-    curvature: { vectorsIn: 2, vectorsOut: 1, rowSeconds: simd(3) },
-    leastLosses: { vectorsIn: 0, vectorsOut: 0, rowSeconds: SECONDS.exp },
-    leaveOneOut: { vectorsIn: 1, vectorsOut: 0, rowSeconds: plain(width + 6) },
-    heldOutErrors: {
-      vectorsIn: 1,
-      vectorsOut: 0,
-      rowSeconds: plain(width + 2) / Math.max(1, layout.columns - 1),
-    },
-    gain: { vectorsIn: 1, vectorsOut: 0, rowSeconds: plain(3) + 4 * SECONDS.exp },
-    residuals: { vectorsIn: 0, vectorsOut: (2 * USUAL_CELLS) / size, rowSeconds: plain(6) },
-    experience: { vectorsIn: 0, vectorsOut: (3 * USUAL_CELLS) / size, rowSeconds: plain(8) },
+  const rowSeconds = {
+    slope: sweepSeconds(count, width + 2),
+    curvature: sweepSeconds(count, width + 2),
+    leastLosses: SECONDS.exp,
+    leaveOneOut: plain(width + 6),
+    heldOutErrors: plain(width + 2) / Math.max(1, layout.columns - 1),
+    gain: plain(3) + 4 * SECONDS.exp,
+    residuals: plain(6),
+    experience: plain(8),
   }[name];
-  const vectorBytes = 8 * size + JSON_BYTES.chunk;
-  const extra = saved ? { seconds: 0, requestBytes: 0 } : workingOut(layout, view);
-  const requestBytes = 2 * JSON_BYTES.envelope + count * vectorsIn * vectorBytes + extra.requestBytes;
-  const answerBytes = JSON_BYTES.envelope / 2 + count * (vectorsOut * vectorBytes + JSON_BYTES.chunk);
-  const bytes = saved ? savedBytes(layout, view) : rowBlockBytes(layout);
+  const [extra, messages] = [workingOut(layout, view), messagesOf(layout, name, count, size)];
+  const [requestBytes, bytes] = [messages.requestBytes + extra.requestBytes, rowBlockBytes(layout)];
   return {
     kind: "pass",
     tasks,
-    seconds:
-      layout.rows * (saved && view.target === "severity" ? SHARE_WITH_CLAIMS : 1) * rowSeconds +
-      extra.seconds,
-    solverSeconds: projectionSeconds(layout),
+    seconds: layout.rows * rowSeconds + extra.seconds,
     requestBytes,
-    answerBytes,
+    answerBytes: messages.answerBytes,
     cachedReads: { requests: tasks, bytes },
-    memoryBytes: bytes / tasks + 2 * (requestBytes + answerBytes),
+    memoryBytes: (2 * bytes) / tasks + 2 * (requestBytes + messages.answerBytes),
   };
 }
 

@@ -6,8 +6,10 @@ export const SECONDS = {
   unpackByte: 8e-9,
   /** One table look-up, or one addition into a table. */
   lookUp: 1.2e-9,
-  /** The same for two fits at once, with SIMD. */
-  pairLookUp: 0.35e-9,
+  /** A sweep's look-ups and additions for one code and two fits. */
+  pairLookUp: 1.5e-9,
+  /** Packing one cell of a block for sweeps. */
+  packCell: 10e-9,
   multiplyAdd: 0.8e-9,
   exp: 8e-9,
   /** Allocating, checksumming and copying a byte of a block. */

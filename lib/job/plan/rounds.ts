@@ -1,6 +1,7 @@
 /** The rounds that a fit will take if no stage stops early, in order. It mirrors the programs. */
 
 import { isLinear } from "../../methods/catalogue.ts";
+import type { StepName } from "../../operator/slopes.ts";
 import { LANCZOS_STEPS } from "../../solver/euclidean.ts";
 import type { InputFile } from "../../store/store.ts";
 import { range } from "../../vector.ts";
@@ -16,7 +17,14 @@ import {
   productShape,
 } from "./matrix-shapes.ts";
 import { methodRounds } from "./method-shapes.ts";
-import { crossProductsShape, passShape, saveViewShape, type ViewSize } from "./pass-shapes.ts";
+import {
+  crossProductsShape,
+  guessPacked,
+  packShape,
+  passShape,
+  stepShape,
+  type ViewSize,
+} from "./pass-shapes.ts";
 import * as shapes from "./shapes.ts";
 
 const SMALL_CHECKPOINT_BYTES = 1500;
@@ -90,18 +98,17 @@ function stage(layout: Layout, view: ViewSize): PlannedRound[] {
   const steps = logLink ? layout.maxSteps : Math.min(layout.maxSteps, layout.rows - 1, size);
   // One product more than steps, which tells what the last step left.
   if (layout.operator !== "separable") return stepping(layout, productShape(layout, columns), steps + 1);
-  const saved = view.terms.length > 0 || view.target === "severity";
-  if (!saved && layout.crossCells !== undefined) return [plain(crossProductsShape(layout))];
-  const pass = (name: "slope" | "curvature" | "leastLosses"): shapes.Shape =>
-    passShape(layout, name, columns, { size, view, saved });
+  if (view.terms.length === 0 && layout.crossCells !== undefined) return [plain(crossProductsShape(layout))];
+  const step = (name: StepName): shapes.Shape =>
+    stepShape(layout, name, columns, size, guessPacked(layout, view));
   const start = [
-    ...(saved ? [saveViewShape(layout, view)] : []),
-    pass("slope"),
-    ...(logLink ? [pass("slope"), pass("leastLosses")] : []),
+    packShape(layout, view),
+    step("slope"),
+    ...(logLink ? [step("slope"), passShape(layout, "leastLosses", columns, { size, view })] : []),
   ];
   return [
     ...start.map(plain),
-    ...(logLink ? stepping(layout, pass("slope"), steps + 1) : stepping(layout, pass("curvature"), steps)),
+    ...(logLink ? stepping(layout, step("slope"), steps + 1) : stepping(layout, step("curvature"), steps)),
   ];
 }
 

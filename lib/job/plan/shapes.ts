@@ -53,7 +53,7 @@ export interface Volume {
   codeBytes?: number;
 }
 
-const CHUNK = { least: 1 << 20, most: 32 << 20, wanted: 16 };
+const CHUNK = { least: 1 << 20, most: 32 << 20, wanted: 8 };
 const USUAL_EXPANSION = 4;
 /** Typical sizes of the JSON in requests and answers. */
 export const JSON_BYTES = {
@@ -253,7 +253,8 @@ export const isOverRows = ({ kind }: Shape): boolean =>
   kind === "summarise" ||
   kind === "refine" ||
   kind === "crossProducts" ||
-  kind === "saveView";
+  kind === "pack" ||
+  kind === "step";
 
 /** Whether `advance` should do a round itself, because starting a Map would take longer. */
 export function fitsOneWorker(shape: Shape, noShortCut: boolean): boolean {

@@ -4,22 +4,21 @@ import { type Embedding, linearKernel } from "../../methods/linear-kernel.ts";
 import { INTERCEPT, slotOffsets } from "../../metric/factor.ts";
 import { tablesForm } from "../../model/forms.ts";
 import type { Model } from "../../model/model.ts";
-import type { Answer, PassName, PassRequest, RunPass } from "../../operator/passes.ts";
+import type { Answer, PassName, RunPass } from "../../operator/passes.ts";
 import { separableOperator } from "../../operator/separable.ts";
 import type { View } from "../../operator/view.ts";
 import { fromCrossProducts } from "../../operator/without-rows.ts";
 import type { Likelihood } from "../../solver/family.ts";
 import type { Operator, Trial } from "../../solver/operator.ts";
 import type { Vector } from "../../vector.ts";
-import { crossProductsShape, passShape, saveViewShape } from "../plan/pass-shapes.ts";
-import { ROWS_FOLDER } from "../rounds/rows.ts";
+import { crossProductsShape, packShape, passShape, stepShape } from "../plan/pass-shapes.ts";
 import type { Portfolio } from "./portfolio.ts";
 import type { Context } from "./program.ts";
 
 export interface Backend {
   /** For a few passes. */
   passes(view: View, likelihood: Likelihood): RunPass;
-  /** For many. `folder` is where the view may be saved meanwhile, so that it is worked out only once. */
+  /** For many. `folder` is where the rows may be kept meanwhile, in a form that suits them. */
   manyPasses(view: View, likelihood: Likelihood, folder: string): Promise<RunPass>;
   /** The main effects' operator. `tied` lists, by factor, slots that must move together. */
   operator(run: RunPass, tied?: (number[] | undefined)[]): Operator;
@@ -32,25 +31,41 @@ export function separableBackend(
   context: Context,
   embedding?: Embedding,
 ): Backend {
-  function over(folder: string, view: View, saved: boolean, likelihood: Likelihood): RunPass {
-    const size = view.pair?.size ?? layout.levelSlots;
+  const sizeOf = (view: View): number => view.pair?.size ?? layout.levelSlots;
+
+  function passes(view: View, likelihood: Likelihood): RunPass {
+    const size = sizeOf(view);
     return (name, question) => {
-      const request: PassRequest = { name, size, question, likelihood };
-      const shape = passShape(layout, name, question.length, { size, view, saved });
-      return context.round(shape, {
-        ...request,
-        folder,
-        view: saved ? undefined : view,
-        lasting: layout.lasting,
-      }) as Promise<Answer<typeof name>>;
+      const request = { name, size, question, likelihood, view };
+      const shape = passShape(layout, name, question.length, { size, view });
+      return context.round(shape, request) as Promise<Answer<typeof name>>;
     };
   }
+
+  /** One round packs the rows, and the steps' passes go over those. */
+  async function withPackedRows(view: View, likelihood: Likelihood, folder: string): Promise<RunPass> {
+    const common = { size: sizeOf(view), likelihood, folder };
+    const packed = await context.journal.build(() =>
+      context.round(packShape(layout, view), { ...common, view, fits: layout.columns }),
+    );
+    const run = (name: PassName, question: Trial[]): Promise<unknown> =>
+      name === "slope" || name === "curvature"
+        ? context.round(stepShape(layout, name, question.length, common.size, packed), {
+            ...common,
+            name,
+            question,
+          })
+        : passes(view, likelihood)(name, question);
+    return run as RunPass;
+  }
+
   /** One round, after which the start and the steps of least squares are answered on the spot. */
   async function withCrossProducts(otherwise: RunPass): Promise<RunPass> {
     const mean = profiles.modelled.total / profiles.modelled.weight;
     const request = { offsets: slotOffsets(factors), folds: layout.columns - 1, mean };
     const { slopesAtMean, curvature } = fromCrossProducts(
       await context.round(crossProductsShape(layout), request),
+      request.offsets,
       request.folds,
       mean,
     );
@@ -65,15 +80,11 @@ export function separableBackend(
   }
 
   return {
-    passes: (view, likelihood) => over(ROWS_FOLDER, view, false, likelihood),
-    async manyPasses(view, likelihood, folder) {
-      if (view.terms.length === 0 && !view.pair && view.target !== "severity") {
-        const run = over(ROWS_FOLDER, view, false, likelihood);
-        return layout.crossCells === undefined ? run : withCrossProducts(run);
-      }
-      await context.journal.build(() => context.round(saveViewShape(layout, view), { view, folder }));
-      return over(folder, view, true, likelihood);
-    },
+    passes,
+    manyPasses: (view, likelihood, folder) =>
+      layout.crossCells !== undefined && view.terms.length === 0 && !view.pair
+        ? withCrossProducts(passes(view, likelihood))
+        : withPackedRows(view, likelihood, folder),
     operator: (run, tied) =>
       separableOperator(factors, masses, run, tied, embedding && linearKernel(embedding, layout.levelSlots)),
     fittedFunction: (beta) => ({ intercept: beta[INTERCEPT], form: tablesForm(factors, beta) }),

@@ -4,7 +4,7 @@ import { open, scan, seekClues } from "./chunks.ts";
 import { centre, distances, product } from "./matrix.ts";
 import { countRows, price } from "./prices.ts";
 import type { RoundKind } from "./round.ts";
-import { crossProducts, encode, pass, saveView } from "./rows.ts";
+import { crossProducts, encode, pack, pass, step } from "./rows.ts";
 import { score } from "./score.ts";
 import { refine, summarise } from "./summaries.ts";
 import { listClaims, read } from "./survey.ts";
@@ -17,7 +17,8 @@ const ROUNDS = {
   seekClues,
   listClaims,
   read,
-  saveView,
+  pack,
+  step,
   crossProducts,
   encode,
   pass,

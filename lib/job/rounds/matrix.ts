@@ -3,10 +3,11 @@
 import { Distances, type Metric } from "../../metric/distances.ts";
 import type { Factor } from "../../metric/factor.ts";
 import { centreRows } from "../../operator/dense.ts";
-import { multiplyStored, multiplyStreamed } from "../../operator/products.ts";
+import { multiplyIn, multiplyStored, multiplyStreamed } from "../../operator/products.ts";
 import type { TrainingBlock } from "../../operator/view.ts";
 import { newFrame, numbersIn } from "../../store/codec.ts";
 import type { Vector } from "../../vector.ts";
+import { inOwnWorkspace } from "../../wasm.ts";
 import { append, type Blocking, type RoundKind, rowsOfBlock, type Site } from "./round.ts";
 import { ROWS_FOLDER } from "./rows.ts";
 
@@ -55,11 +56,22 @@ export const centre: RoundKind<Blocking & { rowMeans: Vector; grandMean: number 
   add: () => null,
 };
 
+export function multiplyBlock(scratch: Site["scratch"], name: string, vectors: Vector[]): Promise<Vector[]> {
+  return inOwnWorkspace(async (space) => {
+    const frame = await scratch.loadFrame(name, (bytes) => {
+      // A read may be tried again.
+      space.clear();
+      return space.take(Uint8Array, bytes);
+    });
+    return multiplyIn(space, numbersIn(frame), vectors);
+  });
+}
+
 /** Multiplies by the stored G or, given a geometry, by a D that is recomputed a row at a time. */
 export const product: RoundKind<Blocking & { vectors: Vector[]; geometry?: Geometry }, Products> = {
   async work(request, task, site) {
     const { vectors, geometry } = request;
-    if (!geometry) return [multiplyStored(numbersIn(await site.scratch.loadFrame(G_FOLDER + task)), vectors)];
+    if (!geometry) return [await multiplyBlock(site.scratch, G_FOLDER + task, vectors)];
     const { first, count } = rowsOfBlock(request, task);
     const training = await loadAllRows(site);
     return [

@@ -5,13 +5,16 @@ import { locator } from "../../metric/locate.ts";
 import { newSlots } from "../../metric/slot-rows.ts";
 import type { RowBlock } from "../../operator/block.ts";
 import { addCells, type CrossProducts, crossProductsOf } from "../../operator/cross-products.ts";
+import { lookUpsOf, type PackedSize } from "../../operator/packed-rows.ts";
 import { type Answer, type PassName, type PassRequest, passOver } from "../../operator/passes.ts";
-import { compacted, type TrainingBlock, type View, viewOf } from "../../operator/view.ts";
+import { STEPS, type StepName, type Terms, termsOf } from "../../operator/slopes.ts";
+import { type TrainingBlock, type View, viewOf } from "../../operator/view.ts";
 import { foldOf } from "../../solver/folds.ts";
+import { encode as encodeFrame } from "../../store/codec.ts";
 import { addSums } from "../../sums.ts";
 import type { Outcomes } from "../../table/observations.ts";
 import { BY_NUMBER } from "../../table/validation.ts";
-import { lastAtMost } from "../../vector.ts";
+import { lastAtMost, sum } from "../../vector.ts";
 import { type Blocking, type RoundKind, rowsOfBlock } from "./round.ts";
 import { PIECE_FOLDER, type Piece } from "./survey.ts";
 
@@ -57,8 +60,7 @@ export const encode: RoundKind<EncodeRequest, null> = {
       }
       filled += to - from;
     }
-    for (let i = 0; i < count; i++)
-      if (folds[i] === BY_NUMBER) folds[i] = foldOf(first + i, request.seed, request.folds);
+    fillFolds(folds, first, request.seed, request.folds);
     await site.scratch.save(ROWS_FOLDER + task, {
       rows: count,
       width,
@@ -71,6 +73,11 @@ export const encode: RoundKind<EncodeRequest, null> = {
   add: () => null,
 };
 
+function fillFolds(folds: Uint8Array, firstRow: number, seed: number, count: number): void {
+  for (let i = 0; i < folds.length; i++)
+    if (folds[i] === BY_NUMBER) folds[i] = foldOf(firstRow + i, seed, count);
+}
+
 function fillColumn(
   slots: RowBlock["slots"],
   start: number,
@@ -81,30 +88,35 @@ function fillColumn(
   for (let i = 0, at = start; i < codes.length; i++, at += stride) slots[at] = slotOf[codes[i]];
 }
 
-/** Writes a view's blocks, so that a stage's passes need not work it out again. */
-export const saveView: RoundKind<{ view: View; folder: string }, object> = {
-  async work({ view, folder }, task, { scratch }) {
-    await scratch.save(
-      folder + task,
-      compacted(viewOf(await scratch.loadCached<TrainingBlock>(ROWS_FOLDER + task), view)),
-    );
-    return {};
-  },
-  add: () => ({}),
+/** Over the training blocks, through a view. */
+export const pass: RoundKind<PassRequest & { view: View }, Answer<PassName>> = {
+  work: async (request, task, { scratch }) =>
+    passOver(viewOf(await scratch.loadCached(ROWS_FOLDER + task), request.view), request),
+  add: addSums,
 };
 
-/** Over the training blocks through a view, or without one over the blocks of a saved view. */
-export const pass: RoundKind<
-  PassRequest & { folder: string; view?: View; lasting: boolean },
-  Answer<PassName>
-> = {
-  async work(request, task, { scratch }) {
-    const { folder, view } = request;
-    const block = view
-      ? viewOf(await scratch.loadCached(folder + task), view)
-      : await scratch.loadCached<RowBlock>(folder + task);
-    return passOver({ ...block, lasting: request.lasting }, request);
+export interface PackRequest extends Pick<PassRequest, "size" | "likelihood"> {
+  view: View;
+  fits: number;
+  folder: string;
+}
+
+/** Writes a view's blocks in the form that makes a stage's steps quick, and answers with their size. */
+export const pack: RoundKind<PackRequest, PackedSize> = {
+  async work({ view, fits, folder, size, likelihood }, task, { scratch }) {
+    const block = viewOf(await scratch.loadCached<TrainingBlock>(ROWS_FOLDER + task), view);
+    const terms = termsOf(block, likelihood, fits, size);
+    const frame = encodeFrame(terms);
+    await scratch.saveFrame(folder + task, frame);
+    return { bytes: frame.length, lookUps: sum(terms.map(lookUpsOf)) };
   },
+  add: addSums,
+};
+
+/** A step's pass, over packed blocks. */
+export const step: RoundKind<PassRequest<StepName> & { folder: string }, Answer<StepName>> = {
+  work: async ({ name, size, question, likelihood, folder }, task, { scratch }) =>
+    STEPS[name](await scratch.loadCached<Terms>(folder + task), size, question, likelihood),
   add: addSums,
 };
 

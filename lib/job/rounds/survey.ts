@@ -14,7 +14,7 @@ import { addLeftOut, type LeftOut } from "../../table/left-out.ts";
 import { type Measures, type Observations, type Outcomes, observe } from "../../table/observations.ts";
 import { outsidePeriod } from "../../table/period.ts";
 import type { Rows } from "../../table/rows.ts";
-import { addTallies, type Codes, roundTally, type Tally, tallyColumn } from "../../table/tally.ts";
+import { addTallies, type Codes, roundTally, type Tally, tallyColumns } from "../../table/tally.ts";
 import { ALWAYS_TRAINED, foldsByColumn, type Validation } from "../../table/validation.ts";
 import { dot, range, type Vector } from "../../vector.ts";
 import { readChunk, type Table } from "./chunks.ts";
@@ -87,7 +87,12 @@ export const read: RoundKind<ReadRequest, Survey> = {
     const observations = observeWithClaims(rows, options, power, ledger);
     const { indices, outcomes, weights, leftOut, ledgerEntries } = observations;
     const { y, w, offset, modelled, severity, severityWeight } = outcomes;
-    const tallied = specs.map(({ name }) => tallyColumn(rows, name, observations, table.chunks[task].file));
+    const tallied = tallyColumns(
+      rows,
+      specs.map(({ name }) => name),
+      observations,
+      table.chunks[task].file,
+    );
     const folds = foldsByColumn(rows, indices, options);
     const columns = tallied.map(({ tally: { name, labels, values }, codes }) => ({
       name,
@@ -100,7 +105,8 @@ export const read: RoundKind<ReadRequest, Survey> = {
     const foldRows: Survey["foldRows"] = {};
     for (const fold of folds ?? []) foldRows[fold] = (foldRows[fold] ?? 0) + 1;
     const profile = (y: Vector, w: Vector): Profile =>
-      profileOf(y, w, weights, (i) => folds?.[i] !== ALWAYS_TRAINED);
+      profileOf(y, w, weights, folds ? w.filter((_, i) => folds[i] !== ALWAYS_TRAINED) : w);
+    const outcome = profile(y, w);
     const usable = new Array<number>(listUsable ? rows.count : 0).fill(0);
     if (listUsable) for (const row of indices) usable[row] = 1;
     return {
@@ -108,8 +114,8 @@ export const read: RoundKind<ReadRequest, Survey> = {
       tallies: tallied.map(({ tally }, h) => roundTally(tally, specs[h].round)),
       leftOut,
       profiles: {
-        outcome: profile(y, w),
-        modelled: profile(modelled ?? y, w),
+        outcome,
+        modelled: modelled ? profile(modelled, w) : structuredClone(outcome),
         severity: severity && severityWeight && profile(severity, severityWeight),
       },
       offsetTotal: offset ? dot(w, offset) : 0,

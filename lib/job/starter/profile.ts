@@ -7,8 +7,8 @@ import type { InputFile, Inputs } from "../../store/store.ts";
 import type { Wanted } from "../../table/header.ts";
 import { isMissing, tidy } from "../../table/labels.ts";
 import type { Rows } from "../../table/rows.ts";
-import { addTallies, tallyColumn } from "../../table/tally.ts";
-import { range, sum } from "../../vector.ts";
+import { addTallies, tallyColumns } from "../../table/tally.ts";
+import { indices, range, sum } from "../../vector.ts";
 import { sampleFile, sampleParts } from "../plan/sample.ts";
 
 export interface Profile {
@@ -36,7 +36,12 @@ function profileColumn(name: string, slices: Rows[]): Profile {
   const tally = addTallies(
     ...slices.map((rows) => {
       const ones = new Float64Array(rows.count).fill(1);
-      return tallyColumn(rows, name, { indices: range(rows.count), outcomes: { y: ones, w: ones } }, 0).tally;
+      return tallyColumns(
+        rows,
+        [name],
+        { indices: indices(rows.count), outcomes: { y: ones, w: ones } },
+        0,
+      )[0].tally;
     }),
   );
   const present = range(tally.labels.length).filter((i) => !isMissing(tally.labels[i]));

@@ -1,0 +1,156 @@
+/**
+ * Every family's slope, from sweeps. With variance power p, half the loss under a log link is
+ *
+ *     Σ w e^((2 - p) η) / (2 - p)  -  Σ w y e^((1 - p) η) / (1 - p)
+ *
+ * where e^(c η) / c stands for η when c is 0. The two terms have one form, and only rows with claims are in the second.
+ */
+
+import { INTERCEPT } from "../metric/factor.ts";
+import type { Likelihood } from "../solver/family.ts";
+import { columnsFor } from "../solver/folds.ts";
+import type { Curvature, Slope, Trial } from "../solver/operator.ts";
+import { addScaled, newVectors, plusScaled, scaled, type Vector } from "../vector.ts";
+import { heldOutResponse, offsetOf, type RowBlock, rowsWhere } from "./block.ts";
+import { type PackedRows, packed, unpacked, type Values, type WeightedRows } from "./packed-rows.ts";
+import { unitIntercept } from "./separable.ts";
+import { exponentialSums, linearSums } from "./sweep.ts";
+
+/** A block as the loss's terms see it. Least squares has only the first. */
+export type Terms = [all: PackedRows] | [all: PackedRows, claims: PackedRows];
+
+/** An offset goes into the weight v e^(c offset) or, where the term is linear, into the target. */
+function termValues(v: Vector, offset: Vector | undefined, c: number): Values {
+  if (!offset) return { weights: v };
+  if (c === 0) return { weights: v, targets: scaled(-1, offset) };
+  const weights = v.slice();
+  for (let i = 0; i < v.length; i++) weights[i] *= Math.exp(c * offset[i]);
+  return { weights };
+}
+
+function claimsOf({ y, w, folds }: RowBlock, fold: number, likelihood: Likelihood): Vector {
+  const claims = w.slice();
+  for (let i = 0; i < w.length; i++)
+    claims[i] *= folds[i] === fold ? heldOutResponse(y[i], w[i], likelihood) : y[i];
+  return claims;
+}
+
+/** `fits` counts the full fit and the folds. With a `size`, the number of slots, the rows are packed for many passes. */
+export function termsOf(whole: RowBlock, likelihood: Likelihood, fits: number, size?: number): Terms {
+  const { power, ceiling } = likelihood;
+  function term(
+    block: RowBlock,
+    differs: boolean,
+    valuesOf: (fold: number, offset?: Vector) => Values,
+  ): PackedRows {
+    const { rows, width, slots, folds, offsets } = block;
+    const columns = columnsFor(differs || offsets.length > 1 ? fits - 1 : 0);
+    const values = columns.map(({ fold }) => valuesOf(fold, offsetOf(block, fold)));
+    const weighted: WeightedRows = { rows, width, slots, folds, values };
+    return size === undefined ? unpacked(weighted) : packed(weighted, size);
+  }
+
+  const all = rowsWhere(whole, whole.w);
+  const { y, w } = all;
+  if (power === 0)
+    return [
+      term(all, false, (_, offset) => ({ weights: w, targets: offset ? plusScaled(y, -1, offset) : y })),
+    ];
+  const claims = rowsWhere(all, y);
+  return [
+    term(all, false, (_, offset) => termValues(w, offset, 2 - power)),
+    term(claims, Number.isFinite(ceiling), (fold, offset) =>
+      termValues(claimsOf(claims, fold, likelihood), offset, 1 - power),
+    ),
+  ];
+}
+
+/** A trial, and the vectors that its sums are written into. */
+type Fit = Trial & { mass: Vector; g?: Vector; s?: Vector };
+
+/** Writes A'(v u) into `g`, A'v into `mass` and A'(v f) into `s`. A'v takes a sweep along the constant. */
+function linearSlope(rows: PackedRows, size: number, fits: Fit[]) {
+  const one = unitIntercept(size);
+  const level = linearSums(
+    rows,
+    size,
+    fits.map(({ fold, beta, g, mass }) => ({ fold, beta, t: one, into: [g, mass] })),
+  );
+  const along = fits.some(({ t }) => t)
+    ? linearSums(
+        rows,
+        size,
+        fits.map((fit) => ({ ...fit, into: [undefined, fit.s] })),
+      )
+    : [];
+  return level.map((sums, c) => ({ ...sums, largest: along[c]?.largest ?? 0 }));
+}
+
+/** The term Σ v e^(c η) / c. Writes its gradient into `mass`, and that gradient's weights times f into `s`. */
+function termSlope(
+  rows: PackedRows,
+  size: number,
+  fits: Fit[],
+  c: number,
+): Omit<Slope, "g" | "mass" | "s">[] {
+  if (c === 0) {
+    // Only the total of v u is wanted, which is the intercept's entry.
+    const totals = fits.map(() => new Float64Array(INTERCEPT + 1));
+    return linearSlope(
+      rows,
+      size,
+      fits.map((fit, k) => ({ ...fit, g: totals[k] })),
+    ).map(({ heldOut, largest }, k) => {
+      return { loss: -totals[k][INTERCEPT], heldOutLoss: -heldOut.uf, largest };
+    });
+  }
+  return exponentialSums(
+    rows,
+    size,
+    fits.map((fit) => ({ ...fit, into: [fit.mass, fit.s] })),
+    c,
+  ).map(({ heldOut, largest }, k) => {
+    return { loss: fits[k].mass[INTERCEPT] / c, heldOutLoss: heldOut / c, largest };
+  });
+}
+
+export function slope([all, claims]: Terms, size: number, trials: Trial[], { power }: Likelihood): Slope[] {
+  const vectors = newVectors(3 * trials.length, size);
+  const slopes = trials.map((_, c) => ({
+    g: vectors[3 * c],
+    mass: vectors[3 * c + 1],
+    s: vectors[3 * c + 2],
+  }));
+  const fits = trials.map((trial, c) => ({ ...trial, ...slopes[c] }));
+  if (!claims) {
+    return linearSlope(all, size, fits).map(({ uu, heldOut, largest }, c) => {
+      return { ...slopes[c], loss: uu, heldOutLoss: heldOut.uu, largest };
+    });
+  }
+  const actual = termSlope(
+    claims,
+    size,
+    fits.map(({ fold, beta, g }) => ({ fold, beta, mass: g })),
+    1 - power,
+  );
+  return termSlope(all, size, fits, 2 - power).map((expected, c) => ({
+    ...slopes[c],
+    g: addScaled(slopes[c].g, -1, slopes[c].mass),
+    loss: 2 * (expected.loss - actual[c].loss),
+    heldOutLoss: 2 * (expected.heldOutLoss - actual[c].heldOutLoss),
+    largest: expected.largest,
+  }));
+}
+
+export function curvature([all]: Terms, size: number, trials: Trial[]): Curvature[] {
+  const s = newVectors(trials.length, size);
+  return linearSums(
+    all,
+    size,
+    trials.map((trial, c) => ({ ...trial, into: [undefined, s[c]] })),
+  ).map(({ heldOut }, c) => ({ s: s[c], heldOut }));
+}
+
+/** The passes that a fit repeats. */
+export const STEPS = { slope, curvature };
+export type StepName = keyof typeof STEPS;
