@@ -1,5 +1,6 @@
 /** Runs a job's rounds on this machine's cores, with no state machine. */
 
+import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Engine } from "../lib/job/client.ts";
@@ -12,7 +13,7 @@ import { guessVolume, type Shape } from "../lib/job/plan/shapes.ts";
 import { FileStore } from "../lib/store/file-store.ts";
 import { anyInputs, DEFAULT_STORE, isOnS3, openStore } from "./platform.ts";
 import { roomFor } from "./store-folder.ts";
-import { Threads } from "./threads.ts";
+import { standBy, Threads } from "./threads.ts";
 
 /** Work that repays starting threads, a round that repays sending it to them, and text that is sure to need them. */
 const WORTH_THREADS = { seconds: 0.15, roundSeconds: 0.001, textBytes: 8e6 };
@@ -23,7 +24,14 @@ export async function localEngine(address: string = DEFAULT_STORE): Promise<Engi
   const folder = store instanceof FileStore ? store : undefined;
   return {
     store,
-    inputs: anyInputs,
+    inputs: {
+      ...anyInputs,
+      async find(location) {
+        const size = (await stat(location).catch(() => undefined))?.size ?? 0;
+        if (size > WORTH_THREADS.textBytes) standBy(BLOCKS_WANTED);
+        return anyInputs.find(location);
+      },
+    },
     surroundings: async (run) => ({ diskBytes: folder && (await roomFor(run, folder)) }),
     async execute(run, job, onProgress) {
       const submission = await run.submit(job);
@@ -38,9 +46,9 @@ export async function localEngine(address: string = DEFAULT_STORE): Promise<Engi
       const large = guessVolume(job.data.files).textBytes > WORTH_THREADS.textBytes;
       if (large) threads.start(BLOCKS_WANTED);
       let divisibleSeconds = 0;
-      const crewFor = ({ kind, tasks, seconds }: Shape): Crew => {
+      const crewFor = ({ tasks, seconds }: Shape): Crew => {
         divisibleSeconds += tasks > 1 ? seconds : 0;
-        const worth = divisibleSeconds > WORTH_THREADS.seconds || (large && kind !== "scan");
+        const worth = divisibleSeconds > WORTH_THREADS.seconds || large;
         return worth && seconds > WORTH_THREADS.roundSeconds ? threads : alone;
       };
       const setting = {

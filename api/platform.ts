@@ -17,7 +17,7 @@ function inputsFor(location: string): Inputs | Promise<Inputs> {
 /** Files on this machine, and objects on S3 with the caller's own credentials. */
 export const anyInputs: Inputs = {
   find: async (location) => (await inputsFor(location)).find(location),
-  read: async (file, start, end) => (await inputsFor(file.location)).read(file, start, end),
+  read: async (file, ...range) => (await inputsFor(file.location)).read(file, ...range),
 };
 
 export async function openStore(address: string): Promise<Store> {

@@ -7,6 +7,7 @@ import { type Failure, fromFailure } from "../lib/errors.ts";
 import type { Crew } from "../lib/job/engine/in-place.ts";
 import type { Round } from "../lib/job/rounds/index.ts";
 
+/** A thread's first message. */
 export interface ThreadData {
   store: string;
   run: string;
@@ -18,6 +19,25 @@ export type Reply = { answer: unknown } | { failure: Failure };
 
 const MOST_THREADS = 32;
 
+const threadCount = (): number => Math.min(MOST_THREADS, availableParallelism());
+
+// Flags such as --input-type belong to the caller's script, and would stop a thread from starting.
+const newWorker = (): Worker =>
+  new Worker(createRequire(import.meta.url).resolve("#dist/thread.js"), { execArgv: [] });
+
+/** Threads that were started ahead of a run. They know of none yet, and do not keep the process alive. */
+const standingBy = new Set<Worker>();
+
+/** A thread takes as long to start as a large file takes to hash and to plan for, so the two should overlap. */
+export function standBy(tasks: number): void {
+  while (standingBy.size < Math.min(tasks, threadCount()) - 1) {
+    const worker = newWorker();
+    // The run then starts a thread of its own, and reports whatever stopped this one.
+    worker.once("error", () => standingBy.delete(worker)).unref();
+    standingBy.add(worker);
+  }
+}
+
 /** Does its tasks in the order given. */
 class Helper {
   private readonly worker: Worker;
@@ -25,12 +45,11 @@ class Helper {
   private round?: Round;
   private fault?: Error;
 
-  constructor(workerData: ThreadData) {
-    // Flags such as --input-type belong to the caller's script, and would stop a thread from starting.
-    this.worker = new Worker(createRequire(import.meta.url).resolve("#dist/thread.js"), {
-      workerData,
-      execArgv: [],
-    });
+  constructor(data: ThreadData) {
+    [this.worker = newWorker()] = standingBy;
+    standingBy.delete(this.worker);
+    this.worker.ref();
+    this.worker.postMessage(data);
     this.worker.on("message", (reply: Reply) => {
       const caller = this.waiting.shift();
       if ("failure" in reply) caller?.reject(fromFailure(reply.failure));
@@ -55,7 +74,7 @@ class Helper {
 }
 
 export class Threads implements Crew {
-  private readonly count = Math.min(MOST_THREADS, availableParallelism());
+  private readonly count = threadCount();
   readonly width: number = 4 * this.count;
   /** Unfinished tasks: this thread's, then each helper's. */
   private readonly loads = new Array<number>(this.count).fill(0);

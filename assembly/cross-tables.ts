@@ -2,52 +2,62 @@
 
 import { At } from "./arrays";
 
-/** Adds each row's two values to its level's entries. */
-export function addByLevel(
-  levels: At<u32>,
-  partOf: At<u8>,
-  rows: usize,
-  parts: u32,
-  w: At<f64>,
-  wu: At<f64>,
-  mass: At<f64>,
-  g: At<f64>,
-): void {
-  for (let i: usize = 0; i < rows; i++) {
-    const at = levels[i] * parts + partOf[i];
-    mass[at] += w[i];
-    g[at] += wu[i];
-  }
-}
-
-/** Flags the cells of two factors that rows fall in. */
-export function flagCells(a: At<u32>, b: At<u32>, span: u32, rows: usize, placeOf: At<u32>): void {
-  for (let i: usize = 0; i < rows; i++) placeOf[a[i] * span + b[i]] = 1;
-}
-
-/** Turns the flags into places in the list of keys, which has `count` already. Returns its new length. */
-export function listCells(placeOf: At<u32>, cells: u32, firstKey: u32, keys: At<u32>, count: u32): u32 {
-  for (let cell: u32 = 0; cell < cells; cell++) {
-    keys[count] = firstKey + cell;
-    const isUsed = placeOf[cell];
-    placeOf[cell] = count;
-    count += isUsed;
-  }
-  return count;
-}
-
-export function weighCells(
+/** Finds each row's cell in a table of two factors, and flags it. */
+export function flagCells(
   a: At<u32>,
   b: At<u32>,
   span: u32,
+  rows: usize,
+  cells: At<u32>,
+  placeOf: At<u32>,
+): void {
+  for (let i: usize = 0; i < rows; i++) {
+    const cell = a[i] * span + b[i];
+    cells[i] = cell;
+    placeOf[cell] = 1;
+  }
+}
+
+/** Adds each row's weight to its part of its cell, whose place in `totals` is `placeOf[cell]`. */
+export function addByCell(
+  cells: At<u32>,
+  placeOf: At<u32>,
   partOf: At<u8>,
   rows: usize,
-  parts: u32,
   w: At<f64>,
-  placeOf: At<u32>,
-  weights: At<f64>,
+  totals: At<f64>,
 ): void {
-  for (let i: usize = 0; i < rows; i++) weights[placeOf[a[i] * span + b[i]] * parts + partOf[i]] += w[i];
+  let i: usize = 0;
+  // A processor holds loads back behind a store whose address is late, so four addresses are found first.
+  for (; i + 3 < rows; i += 4) {
+    const a = placeOf[cells[i]] + partOf[i];
+    const b = placeOf[cells[i + 1]] + partOf[i + 1];
+    const c = placeOf[cells[i + 2]] + partOf[i + 2];
+    const d = placeOf[cells[i + 3]] + partOf[i + 3];
+    totals[a] += w[i];
+    totals[b] += w[i + 1];
+    totals[c] += w[i + 2];
+    totals[d] += w[i + 3];
+  }
+  for (; i < rows; i++) totals[placeOf[cells[i]] + partOf[i]] += w[i];
+}
+
+/** Lists the flagged cells after the `count` keys so far, gives each its place, and returns the new count. */
+export function listCells(
+  placeOf: At<u32>,
+  cells: u32,
+  parts: u32,
+  firstKey: u32,
+  keys: At<u32>,
+  count: u32,
+): u32 {
+  for (let cell: u32 = 0; cell < cells; cell++) {
+    const isUsed = placeOf[cell];
+    keys[count] = firstKey + cell;
+    placeOf[cell] = count * parts;
+    count += isUsed;
+  }
+  return count;
 }
 
 /** Merges two ascending lists of cells, each ending in the largest key. Returns the number of cells. */

@@ -22,11 +22,16 @@ export function tallyCodes(
       firstRows[found] = rows[k];
       entryOf[code] = ++found;
     }
-    const entry = entryOf[code] - 1;
-    entries[k] = entry;
-    sums[3 * entry] += 1;
-    sums[3 * entry + 1] += w[k];
-    sums[3 * entry + 2] += w[k] * y[k];
+    entries[k] = entryOf[code] - 1;
+  }
+  // A loop of its own, in which a store's address is known early and holds no load back.
+  for (let k: usize = 0; k < count; k++) {
+    const at = 3 * entries[k];
+    const weight = w[k];
+    const total = weight * y[k];
+    sums[at] += 1;
+    sums[at + 1] += weight;
+    sums[at + 2] += total;
   }
   return found;
 }

@@ -78,7 +78,8 @@ export function range(count: number): number[] {
 
 /** The index of the last entry of an ascending array that is at most `value`, or -1. */
 export function lastAtMost(ascending: ArrayLike<number>, value: number): number {
-  let [low, high] = [-1, ascending.length - 1];
+  let low = -1;
+  let high = ascending.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >>> 1;
     if (ascending[middle] <= value) low = middle;
@@ -107,4 +108,11 @@ export function indices(count: number): Uint32Array {
 export function newVectors(count: number, length: number): Vector[] {
   const all = new Float64Array(count * length);
   return range(count).map((k) => all.subarray(k * length, (k + 1) * length));
+}
+
+export function indicesWhere(count: number, isKept: (index: number) => boolean): Uint32Array {
+  const kept = new Uint32Array(count);
+  let found = 0;
+  for (let i = 0; i < count; i++) if (isKept(i)) kept[found++] = i;
+  return kept.subarray(0, found);
 }

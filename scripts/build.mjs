@@ -86,20 +86,20 @@ const command = await build({
   plugins: [{ name: "on-demand", setup: (plugin) => plugin.onResolve({ filter: /^\./ }, leaveOnDemand) }],
 });
 
-const [library, functions] = await Promise.all([
+const split = { ...modules, chunkNames: "chunks/[name]-[hash]", splitting: true };
+const others = await Promise.all([
   build({
-    ...modules,
+    ...split,
     entryPoints: {
       index: "api/index.ts",
       cdk: "infra/index.ts",
       app: "infra/app.ts",
-      thread: "api/thread.ts",
-      container: "local-sim/container.ts",
       ...onDemand,
     },
-    chunkNames: "chunks/[name]-[hash]",
-    splitting: true,
   }),
+  // Each thread loads its code anew, so it gets a few files of its own rather than the library's many.
+  build({ ...split, entryPoints: { thread: "api/thread.ts" } }),
+  build({ ...split, entryPoints: { container: "local-sim/container.ts" } }),
   // What Lambda and the simulator both run: self-contained, with one folder a function.
   build({
     ...common,
@@ -111,7 +111,7 @@ const [library, functions] = await Promise.all([
   }),
 ]);
 
-const outputs = { ...command.metafile.outputs, ...library.metafile.outputs, ...functions.metafile.outputs };
+const outputs = Object.assign({}, ...[command, ...others].map(({ metafile }) => metafile.outputs));
 const bundled = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs));
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf(bundled));
 

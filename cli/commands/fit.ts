@@ -29,7 +29,7 @@ export const fitCommand = withFitFlags(
     };
     // Loaded here, so that --help does not wait for them.
     const [{ fit, startFit }, { withJob }, text] = await Promise.all([
-      import("../../api/index.ts"),
+      import("../../api/fit.ts"),
       import("../../api/job-file.ts"),
       import("../text/summary.ts"),
     ]);

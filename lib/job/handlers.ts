@@ -4,6 +4,7 @@ import { InputError, isError, RunError, toFailure } from "../errors.ts";
 import { announcementOf } from "../repricing/announcement.ts";
 import { Archive } from "../repricing/archive.ts";
 import { standingNow } from "../repricing/publishing.ts";
+import { SpareMemory } from "../store/spare-memory.ts";
 import { DEPLOYMENT } from "./deployment.ts";
 import { advance, recordFailure } from "./engine/advance.ts";
 import { Annexes } from "./engine/checkpoints.ts";
@@ -51,9 +52,11 @@ async function logged<T>(host: Host, entry: LogEntry, body: () => Promise<T>): P
 }
 
 export function workHandler(host: Host): Handler<WorkEvent, number> {
+  // Its next task is seldom on the same block, so it keeps none.
+  const memory = { spare: new SpareMemory(), cacheBytes: 0 };
   return (event) =>
     logged(host, { run: event.run, round: event.round, task: event.task }, async () => {
-      await work(event, { inputs: host.inputs, scratch: new Run(host.store, event.run).scratch });
+      await work(event, { inputs: host.inputs, scratch: new Run(host.store, event.run, memory).scratch });
       return 0;
     });
 }

@@ -139,7 +139,7 @@ export const flagOf = (key: PropertyKey): string =>
 
 /** Checks options against a schema, and names the first fault by its flag. */
 export function parseOptions<Schema extends z.ZodObject>(schema: Schema, options: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(options, { reportInput: true });
+  const parsed = schema.safeParse(options, { reportInput: true, jitless: true });
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];

@@ -48,5 +48,5 @@ export function lineOf(factor: Factor): Line | undefined {
   const [low, high] = factor.kind === "numeric" ? [values[0], values[values.length - 1]] : factor.range;
   const scale = (value: number): number =>
     high > low ? Math.min(1, Math.max(0, (value - low) / (high - low))) : 0;
-  return { positions: Float64Array.from(values, scale), median: scale(factor.median) };
+  return { positions: new Float64Array(values.map(scale)), median: scale(factor.median) };
 }

@@ -36,8 +36,11 @@ function distanceSums(line: Line | undefined, g: Vector, out: Vector): void {
   const { positions, median } = line;
   const levels = positions.length;
   const onBranches = sum(g.subarray(levels));
-  let [countAbove, momentAbove] = [total - onBranches, dot(positions, g)];
-  let [countBelow, momentBelow, toMedian] = [0, 0, 0];
+  let countAbove = total - onBranches;
+  let momentAbove = dot(positions, g);
+  let countBelow = 0;
+  let momentBelow = 0;
+  let toMedian = 0;
   for (let l = 0; l < levels; l++) {
     const x = positions[l];
     const toLevels = x * countBelow - momentBelow + (momentAbove - x * countAbove);
@@ -82,8 +85,7 @@ export class FactorKernel {
   }
 
   /** Centred on both sides, which keeps rounding from leaking between factors. */
-  times(g: Vector): Vector {
-    const t = new Float64Array(this.size);
+  times(g: Vector, t: Vector = new Float64Array(this.size)): Vector {
     distanceSums(this.line, withoutTotal(this.pooled(g), this.mass), t);
     toCentredProducts(t, this.mass, this.share);
     for (const slot of this.tied) t[slot] = t[this.tied[0]];
@@ -98,8 +100,8 @@ export class FactorKernel {
   }
 
   private pooled(values: Vector): Vector {
-    const [first, ...others] = this.tied;
-    const pooled = others.length > 0 ? values.slice() : values;
+    if (this.tied.length < 2) return values;
+    const [[first, ...others], pooled] = [this.tied, values.slice()];
     for (const slot of others) {
       pooled[first] += pooled[slot];
       pooled[slot] = 0;
@@ -126,8 +128,9 @@ export class LevelKernel {
 
   times(g: Vector): Vector {
     const t = new Float64Array(this.size);
-    for (const [h, block] of this.blocks.entries())
-      t.set(block.times(g.subarray(this.offsets[h], this.offsets[h + 1])), this.offsets[h]);
+    const { offsets, blocks } = this;
+    for (let h = 0; h < blocks.length; h++)
+      blocks[h].times(g.subarray(offsets[h], offsets[h + 1]), t.subarray(offsets[h], offsets[h + 1]));
     return t;
   }
 

@@ -12,7 +12,13 @@ import { methodSchema } from "./method.ts";
 export const FORMAT = "dbpls-model";
 export const FORMAT_VERSION = 1;
 
-const numbers = z.array(z.number());
+/** One check for a whole list, since zod's own for each entry would take longer than a small fit. */
+const listOf = <Entry>(entries: string, isEntry: (entry: unknown) => boolean) =>
+  z.custom<Entry[]>(
+    (list) => Array.isArray(list) && list.findIndex((entry) => !isEntry(entry)) < 0,
+    `expected a list of ${entries}`,
+  );
+const numbers = listOf<number>("numbers", Number.isFinite);
 
 const leftOutSchema = z.object({
   reason: z.string(),
@@ -118,7 +124,10 @@ const fitSchema = z.object({
 });
 
 /** By slot or by cell. */
-const experienceSchema = z.object({ exposure: numbers, observed: z.array(z.number().nullable()) });
+const experienceSchema = z.object({
+  exposure: numbers,
+  observed: listOf<number | null>("numbers and nulls", (entry) => entry === null || Number.isFinite(entry)),
+});
 
 /** Its cells run through the second axis's bands for each band of the first. */
 const pairSchema = z.object({
@@ -222,7 +231,7 @@ export function parseModel(value: unknown, name: string): Model {
       `${name} has format ${formatVersion}, and this dbpls reads up to ${FORMAT_VERSION}. Upgrade dbpls.`,
     );
   }
-  const parsed = modelSchema.safeParse(value);
+  const parsed = modelSchema.safeParse(value, { jitless: true });
   const [issue] = parsed.error?.issues ?? [];
   const fault = parsed.success ? inconsistency(parsed.data) : `${issue.path.join(".")}: ${issue.message}`;
   if (fault || !parsed.success)

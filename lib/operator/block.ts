@@ -1,7 +1,7 @@
 import type { SlotRows } from "../metric/slot-rows.ts";
 import type { Likelihood } from "../solver/family.ts";
 import { FULL_FIT } from "../solver/operator.ts";
-import type { Vector } from "../vector.ts";
+import { indicesWhere, type Vector } from "../vector.ts";
 
 /** Rows as a pass needs them. */
 export interface RowBlock extends SlotRows {
@@ -27,7 +27,7 @@ function picked<Values extends Vector | Uint8Array | SlotRows["slots"]>(
   rows: Uint32Array,
   width = 1,
 ): Values {
-  const kept = values.slice(0, rows.length * width) as Values;
+  const kept = new (values.constructor as new (length: number) => Values)(rows.length * width);
   for (let i = 0; i < rows.length; i++)
     for (let k = 0; k < width; k++) kept[i * width + k] = values[rows[i] * width + k];
   return kept;
@@ -36,12 +36,9 @@ function picked<Values extends Vector | Uint8Array | SlotRows["slots"]>(
 /** The rows in which `values` is not 0. */
 export function rowsWhere(block: RowBlock, values: Vector): RowBlock {
   if (!values.includes(0)) return block;
-  const found = new Uint32Array(block.rows);
-  let count = 0;
-  for (let i = 0; i < values.length; i++) if (values[i] !== 0) found[count++] = i;
-  const [rows, { width }] = [found.subarray(0, count), block];
+  const [rows, { width }] = [indicesWhere(block.rows, (i) => values[i] !== 0), block];
   return {
-    rows: count,
+    rows: rows.length,
     width,
     slots: picked(block.slots, rows, width),
     y: picked(block.y, rows),

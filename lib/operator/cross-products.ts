@@ -4,7 +4,7 @@
  */
 
 import { INTERCEPT } from "../metric/factor.ts";
-import { range, starts, sum, type Vector } from "../vector.ts";
+import { indices, range, starts, sum, type Vector } from "../vector.ts";
 import { inWorkspace } from "../wasm.ts";
 import type { RowBlock } from "./block.ts";
 import { columnsOf } from "./joint.ts";
@@ -66,7 +66,7 @@ export function crossProductsOf(
 ): CrossProducts {
   const [{ rows, width }, parts, pairs] = [block, folds + 1, pairTables(offsets)];
   return inWorkspace((space) => {
-    const { addByLevel, flagCells, listCells, weighCells } = space.loops;
+    const { addByCell, flagCells, listCells } = space.loops;
     const [w, wu, partOf] = [
       space.copy(block.w),
       space.take(Float64Array, rows),
@@ -77,9 +77,13 @@ export function crossProductsOf(
     );
     splitRows(block, mean, partOf, wu, { mass, g, squares });
     const columns = columnsOf(space, block);
-    for (const { levels, low } of columns)
-      addByLevel(levels, partOf, rows, parts, w, wu, mass.subarray(low * parts), g.subarray(low * parts));
+    const places = space.copy(indices(offsets[width]).map((slot) => slot * parts));
+    for (const { levels, low } of columns) {
+      addByCell(levels, places.subarray(low), partOf, rows, w, mass);
+      addByCell(levels, places.subarray(low), partOf, rows, wu, g);
+    }
 
+    const cellOf = space.take(Uint32Array, rows);
     const room = 1 + sum(pairs.map(({ cells }) => Math.min(rows, cells)));
     const [keys, weights] = [space.take(Uint32Array, room), space.take(Float64Array, room * parts)];
     let count = 0;
@@ -92,11 +96,11 @@ export function crossProductsOf(
         ];
         // A block's levels are counted from its own lowest slots.
         const own = placeOf.subarray((first.low - a.firstSlot) * b.span + second.low - b.firstSlot);
-        flagCells(first.levels, second.levels, b.span, rows, own);
+        flagCells(first.levels, second.levels, b.span, rows, cellOf, own);
         const before = count;
-        count = listCells(placeOf, cells, firstKey, keys, count);
+        count = listCells(placeOf, cells, parts, firstKey, keys, count);
         weights.fill(0, before * parts, count * parts);
-        weighCells(first.levels, second.levels, b.span, partOf, rows, parts, w, own, weights);
+        addByCell(cellOf, own, partOf, rows, w, weights);
       });
     }
     return {

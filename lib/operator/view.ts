@@ -36,6 +36,8 @@ export interface View {
   terms: Term[];
   /** Fit this pair's cells rather than the factors' slots. */
   pair?: PairIndex;
+  /** Fit the intercept alone. */
+  flat?: boolean;
 }
 
 export function indexPair(pair: Pair, factors: Factor[]): PairIndex {
@@ -68,10 +70,14 @@ function offsetsOf(block: SlotRows, given: Vector | undefined, terms: Term[]): V
   return offsets;
 }
 
-export function viewOf(block: TrainingBlock, { target, terms, pair, response = 0 }: View): RowBlock {
+export function viewOf(block: TrainingBlock, { target, terms, pair, flat, response = 0 }: View): RowBlock {
   const y = responseOf(block, response);
   const { w, modelled = y, severity = y, severityWeight = w, folds } = block;
-  const { rows, width, slots } = pair ? cellsOf(block, pair) : block;
+  const { rows, width, slots } = flat
+    ? { rows: block.rows, width: 0, slots: new Uint16Array() }
+    : pair
+      ? cellsOf(block, pair)
+      : block;
   const fitted = {
     outcome: { y, w },
     modelled: { y: modelled, w },

@@ -3,7 +3,7 @@
 import { INTERCEPT } from "../metric/factor.ts";
 import { columnsFor } from "../solver/folds.ts";
 import type { Curvature, Slope, Trial } from "../solver/operator.ts";
-import { addScaled, dot, lastAtMost, newVectors, plusScaled, range, sum, type Vector } from "../vector.ts";
+import { addScaled, dot, lastAtMost, plusScaled, range, sum, type Vector } from "../vector.ts";
 import { extract, interleave, Workspace } from "../wasm.ts";
 import { columnIndex } from "./block.ts";
 import { type Cells, type CrossProducts, pairTables } from "./cross-products.ts";
@@ -55,7 +55,7 @@ function multiplier(
     }
     multiplyCells(cells, keys.length, input, output.fill(0));
     return lanes.map((lane) =>
-      newVectors(3, size).map((vector, v) => extract(output, v * FITS_AT_ONCE + lane, OUTPUT, vector)),
+      range(3).map((v) => extract(output, v * FITS_AT_ONCE + lane, OUTPUT, new Float64Array(size))),
     );
   };
 }

@@ -9,7 +9,7 @@ import type { CellType } from "../table/parquet/cells.ts";
 import type { ParquetDialect } from "../table/parquet/read.ts";
 import { rowError } from "../table/place.ts";
 import type { Rows } from "../table/rows.ts";
-import { csvLine } from "../table/write-csv.ts";
+import { csvLine, plainLine } from "../table/write-csv.ts";
 import { sheetCells } from "../table/xlsx/cells.ts";
 
 type Part = Dialect | ParquetDialect;
@@ -42,12 +42,13 @@ export function pricedHeader(
   return [...kept, "prediction", ...(hasRate ? ["rate"] : []), ...outputs, "flags", ...added];
 }
 
+const unchanged = <Cell>(cells: Cell[]): Cell[] => cells;
+
 /** Puts a part's cells in the order of the output's columns. */
 function reordering({ inputHeader }: PricedFile, part: Part): <Cell>(cells: Cell[]) => Cell[] {
   const { header, file, line } = part;
   const [wanted, own] = [inputHeader.map(nameKey), header.map(nameKey)];
-  if (own.length === wanted.length && own.every((key, index) => key === wanted[index]))
-    return (cells) => cells;
+  if (own.length === wanted.length && own.every((key, index) => key === wanted[index])) return unchanged;
   const order = wanted.map((key) => own.indexOf(key));
   if (own.length === wanted.length && !order.includes(-1) && new Set(order).size === order.length)
     return (cells) => order.map((index) => cells[index]);
@@ -83,10 +84,20 @@ export function pricedLines(
   const inOrder = reordering(file, part);
   const written = (value = Number.NaN): string => (Number.isNaN(value) ? "" : String(value));
   const forSheet = sheetCells(part, rows);
+  const mayCopy =
+    file.format === "csv" && part.format === "csv" && part.delimiter === "," && inOrder === unchanged;
+  const isPlain = plainLine(part.header.length);
   return (row, { prediction, rate, flags, outputs }) => {
-    const cells = row === "totals" ? (rows.totals?.cells ?? []) : rows.cells(row);
     const prices = file.hasRate ? [prediction, rate] : [prediction];
     for (const column of file.outputs ?? []) prices.push(outputs?.[column]);
+    // Most rows need no cell decoded, quoted or moved.
+    const raw = mayCopy && row !== "totals" ? rows.rawLine?.(row) : undefined;
+    if (raw !== undefined && isPlain.test(raw)) {
+      let line = raw;
+      for (const price of prices) line += `,${written(price)}`;
+      return flags.length > 0 ? `${line},${csvLine([flags.join(";")])}` : `${line},\n`;
+    }
+    const cells = row === "totals" ? (rows.totals?.cells ?? []) : rows.cells(row);
     if (file.format === "xlsx") {
       const kept = inOrder(forSheet(cells, row === "totals" ? rows.count : row));
       return `${JSON.stringify([...kept, ...prices, flags.join(";") || null])}\n`;

@@ -1,6 +1,6 @@
 /** What the solver's side knows of a response without looking at rows, and the two defences that it sets from that. */
 
-import { sum, type Vector } from "../vector.ts";
+import { dot, sum, type Vector } from "../vector.ts";
 import { type Likelihood, plainLikelihood } from "./family.ts";
 
 /** Sums over rows, which add up across chunks. */
@@ -21,29 +21,32 @@ export interface Profile {
 
 const STEPS_AN_OCTAVE = 64;
 
+function addPositive(profile: Profile, total: number, rowWeight: number): void {
+  profile.positives += rowWeight;
+  profile.reciprocal.largest = Math.max(profile.reciprocal.largest, rowWeight / total);
+  const step = Math.ceil(STEPS_AN_OCTAVE * Math.log2(total));
+  profile.sizes[step] ??= { rows: 0, total: 0, largest: 0 };
+  const size = profile.sizes[step];
+  size.rows++;
+  size.total += total;
+  size.largest = Math.max(size.largest, total);
+}
+
+function addPositives(profile: Profile, y: Vector, w: Vector, rowWeights: Vector): void {
+  for (let i = 0; i < y.length; i++) if (w[i] * y[i] > 0) addPositive(profile, w[i] * y[i], rowWeights[i]);
+}
+
 export function profileOf(y: Vector, w: Vector, rowWeights: Vector, heldOutWeights: Vector): Profile {
   const profile: Profile = {
     weight: sum(w),
     heldOutWeight: sum(heldOutWeights),
-    total: 0,
+    total: dot(w, y),
     rows: sum(rowWeights),
     positives: 0,
     reciprocal: { largest: 0 },
     sizes: {},
   };
-  for (let i = 0; i < y.length; i++) {
-    const total = w[i] * y[i];
-    profile.total += total;
-    if (!(total > 0)) continue;
-    profile.positives += rowWeights[i];
-    profile.reciprocal.largest = Math.max(profile.reciprocal.largest, rowWeights[i] / total);
-    const step = Math.ceil(STEPS_AN_OCTAVE * Math.log2(total));
-    profile.sizes[step] ??= { rows: 0, total: 0, largest: 0 };
-    const size = profile.sizes[step];
-    size.rows++;
-    size.total += total;
-    size.largest = Math.max(size.largest, total);
-  }
+  addPositives(profile, y, w, rowWeights);
   return profile;
 }
 

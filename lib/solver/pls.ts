@@ -15,6 +15,7 @@ import { INTERCEPT } from "../metric/factor.ts";
 import { addScaled, dot, plusScaled, sum, type Vector } from "../vector.ts";
 import { type Curves, finite, type StopReason } from "./curves.ts";
 import type { Column, Operator, Step } from "./operator.ts";
+import { projectOut } from "./projection.ts";
 
 /** Frozen, which tells a checkpoint to store it only once. */
 type Direction = Readonly<Step & { s: Vector }>;
@@ -88,9 +89,9 @@ export async function startPls(
  * in it, so those go first; the pass over all of them then has only rounding to remove, and leaves none.
  */
 function orthogonalise(t: Vector, basis: Direction[]): Vector {
-  for (const earlier of [basis[0], ...basis.slice(-1), ...basis])
-    addScaled(t, -dot(earlier.s, t) / earlier.norm, earlier.t);
-  return t;
+  projectOut(t, basis.slice(0, 1));
+  projectOut(t, basis.slice(-1));
+  return projectOut(t, basis);
 }
 
 /** The latest step took s·Ks / (t·s Σw) from the variability, and b² s·Ks is the sum of g·Kg before and after. */

@@ -1,6 +1,7 @@
 /** The binary form of a run's scratch objects: JSON, then its typed arrays uncopied, then a checksum. */
 
 import { crc32 } from "node:zlib";
+import type { Room } from "./store.ts";
 
 const ARRAYS = { Float64Array, Int32Array, Uint32Array, Uint16Array, Uint8Array };
 const HEADER_BYTES = 8;
@@ -36,7 +37,7 @@ export function isIntact(frame: Uint8Array, key: string): boolean {
 }
 
 /** Plain data and typed arrays, as an unsealed frame. Every number comes back bit for bit. */
-export function encode(value: unknown): Uint8Array {
+export function encode(value: unknown, room: Room = (bytes) => new Uint8Array(bytes)): Uint8Array {
   const arrays: { at: number; bytes: Uint8Array }[] = [];
   let arrayBytes = 0;
   // A Buffer's toJSON would list its bytes one by one.
@@ -54,7 +55,11 @@ export function encode(value: unknown): Uint8Array {
 
   const text = Buffer.from(json);
   const start = HEADER_BYTES + padded(text.length);
-  const frame = newFrame(start + arrayBytes);
+  const frame = room(start + arrayBytes + CHECKSUM_BYTES);
+  // Padding must not carry what the room held before.
+  frame.fill(0, HEADER_BYTES + text.length, start).fill(0, -CHECKSUM_BYTES);
+  for (const { at, bytes } of arrays)
+    frame.fill(0, start + at + bytes.length, start + at + padded(bytes.length));
   viewOf(frame).setFloat64(0, text.length, true);
   frame.set(text, HEADER_BYTES);
   for (const { at, bytes } of arrays) frame.set(bytes, start + at);

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { createReadStream, type Stats } from "node:fs";
-import { open, readdir, stat } from "node:fs/promises";
+import { closeSync, fstatSync, openSync, readSync, type Stats } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.ts";
 import { inputChanged, isPart, refuseVersionedTable } from "./parts.ts";
 import type { InputFile, Inputs } from "./store.ts";
@@ -13,9 +14,26 @@ export function cannotRead(name: string, error: NodeJS.ErrnoException): InputErr
   return new InputError(`Cannot read ${name}: ${cause}. Check the path.`);
 }
 
+/** Synchronous, which is several times faster than four trips through Node's thread pool. */
+function withFile<Result>(path: string, use: (descriptor: number) => Result): Result {
+  const descriptor = openSync(path, "r");
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+const HASHED_BYTES = 2 << 20;
+
 async function pin(name: string, stats: Stats): Promise<InputFile> {
-  const hash = createHash("sha256");
-  for await (const bytes of createReadStream(name, { highWaterMark: 1 << 20 })) hash.update(bytes);
+  const [hash, piece] = [createHash("sha256"), Buffer.allocUnsafe(Math.min(HASHED_BYTES, stats.size))];
+  for (let start = 0; start < stats.size; start += piece.length) {
+    const length = withFile(name, (descriptor) => readSync(descriptor, piece, 0, piece.length, start));
+    hash.update(piece.subarray(0, length));
+    // A large file must not hold up signals, or a service's other work.
+    await setImmediate();
+  }
   return {
     location: resolve(name),
     name,
@@ -48,18 +66,17 @@ export const fileInputs: Inputs = {
       throw error.code ? cannotRead(location, error) : error;
     }),
 
-  async read(file, start, end) {
-    const handle = await open(file.location).catch((error: NodeJS.ErrnoException) => {
-      throw error.code === "ENOENT" ? inputChanged(file) : error;
-    });
+  async read(file, start, end, room = Buffer.allocUnsafeSlow) {
+    const bytes = room(end - start);
     try {
-      const bytes = new Uint8Array(end - start);
-      const { bytesRead } = await handle.read(bytes, 0, bytes.length, start);
-      if (bytesRead < bytes.length || versionOf(await handle.stat()) !== file.version)
-        throw inputChanged(file);
-      return bytes;
-    } finally {
-      await handle.close();
+      return withFile(file.location, (descriptor) => {
+        const bytesRead = readSync(descriptor, bytes, 0, bytes.length, start);
+        if (bytesRead < bytes.length || versionOf(fstatSync(descriptor)) !== file.version)
+          throw inputChanged(file);
+        return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+      });
+    } catch (error) {
+      throw (error as NodeJS.ErrnoException).code === "ENOENT" ? inputChanged(file) : error;
     }
   },
 };

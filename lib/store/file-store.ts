@@ -17,6 +17,20 @@ function unlessAbsent<T>(action: () => T): T | undefined {
   }
 }
 
+/** Makes the path's folder if `action` finds none. Another run may prune it again between the two calls. */
+function inFolder(path: string, action: () => void): void {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      if (attempt > 0 || !fs.existsSync(dirname(path)))
+        fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      action();
+      return;
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT" || attempt === RACE_ATTEMPTS) throw error;
+    }
+  }
+}
+
 /** A Store in a folder. Its calls are synchronous inside, which is several times faster for small objects. */
 export class FileStore implements Store {
   readonly root: string;
@@ -59,7 +73,7 @@ export class FileStore implements Store {
 
   async delete(keys: string[]): Promise<void> {
     const paths = keys.map((key) => this.path(key));
-    for (const path of paths) fs.rmSync(path, { force: true });
+    for (const path of paths) unlessAbsent(() => fs.unlinkSync(path));
     for (const folder of new Set(paths.map(dirname))) this.prune(folder);
   }
 
@@ -72,21 +86,11 @@ export class FileStore implements Store {
   private write(key: string, bytes: Uint8Array, publish: (from: string, to: string) => void): void {
     const path = this.path(key);
     const draft = join(this.root, UNFINISHED, randomUUID());
-    fs.mkdirSync(dirname(draft), { recursive: true, mode: 0o700 });
     try {
-      fs.writeFileSync(draft, bytes);
-      for (let attempt = 1; ; attempt++) {
-        try {
-          fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-          publish(draft, path);
-          return;
-        } catch (error) {
-          // Another run may prune the folder between the two calls.
-          if (codeOf(error) !== "ENOENT" || attempt === RACE_ATTEMPTS) throw error;
-        }
-      }
+      inFolder(draft, () => fs.writeFileSync(draft, bytes));
+      inFolder(path, () => publish(draft, path));
     } finally {
-      fs.rmSync(draft, { force: true });
+      if (fs.existsSync(draft)) fs.rmSync(draft, { force: true });
     }
   }
 

@@ -41,8 +41,8 @@ export interface InputFile {
 export interface Inputs {
   /** The file at a location, or the parts in a folder, sorted by name. Throws InputError if there is none. */
   find(location: string): Promise<InputFile[]>;
-  /** Exactly the bytes from `start` up to `end`. Throws InputError if the file has changed. */
-  read(file: InputFile, start: number, end: number): Promise<Uint8Array>;
+  /** Exactly the bytes from `start` up to `end`, perhaps in the `room`. Throws InputError if the file has changed. */
+  read(file: InputFile, start: number, end: number, room?: Room): Promise<Uint8Array>;
 }
 
 /** All that a job touches outside its own memory. */

@@ -19,6 +19,15 @@ export interface CodedColumn {
   bounds: Uint32Array;
 }
 
+function sortByColumn(entries: Uint32Array, textAddress: number, bounds: Uint32Array[]): void {
+  for (let entry = 0; entry < entries.length; entry += ENTRY.words) {
+    const own = bounds[entries[entry + ENTRY.column]];
+    const to = 2 * entries[entry + ENTRY.code];
+    own[to] = entries[entry + ENTRY.start] - textAddress;
+    own[to + 1] = own[to] + entries[entry + ENTRY.length];
+  }
+}
+
 export class Coder {
   /** The rows so far, and where the record after the last plain one starts. */
   count = 0;
@@ -73,7 +82,8 @@ export class Coder {
   add({ bounds }: Fields): void {
     const { wanted, cells, text } = this;
     for (let c = 0; c < wanted.length; c++) {
-      const [from, to] = [bounds[2 * wanted[c]], bounds[2 * wanted[c] + 1]];
+      const from = bounds[2 * wanted[c]];
+      const to = bounds[2 * wanted[c] + 1];
       cells[c][this.count] = this.space.loops.codeOf(c, text.byteOffset + from, to - from);
     }
     cells[wanted.length][this.count++] = text.byteOffset + bounds[0];
@@ -84,11 +94,7 @@ export class Coder {
     const [first, counts] = [this.text.byteOffset, [...this.counts]];
     const entries = this.space.take(Uint32Array, ENTRY.words * sum(counts));
     const bounds = counts.map((count) => new Uint32Array(2 * count));
-    for (let entry = 0; entry < entries.length; entry += ENTRY.words) {
-      const [own, to] = [bounds[entries[entry + ENTRY.column]], 2 * entries[entry + ENTRY.code]];
-      own[to] = entries[entry + ENTRY.start] - first;
-      own[to + 1] = own[to] + entries[entry + ENTRY.length];
-    }
+    sortByColumn(entries, first, bounds);
     const cells = this.cells.map((column) => column.slice(0, this.count));
     const addresses = cells[counts.length];
     return {

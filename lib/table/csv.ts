@@ -108,6 +108,13 @@ export function readCsv(bytes: Uint8Array, firstLine: number, endsFile: boolean,
     fields.read(startOf(row));
     return dialect.header.map((_, field) => !fields.isQuoted(field));
   };
+  let raw: string | undefined;
+  const rawLine = (row: number): string => {
+    raw ??= Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+    const lineBreak = raw.indexOf(dialect.newline, startOf(row));
+    const end = lineBreak < 0 ? raw.length : lineBreak;
+    return raw.slice(startOf(row), raw[end - 1] === "\r" && end > startOf(row) ? end - 1 : end);
+  };
   const totals = hasTotals ? { cells: cells(count), line: lines[count] } : undefined;
   return {
     file,
@@ -115,6 +122,7 @@ export function readCsv(bytes: Uint8Array, firstLine: number, endsFile: boolean,
     lines: lines.subarray(0, count),
     columns,
     cells,
+    rawLine,
     typedCells: isSheet ? typedCells : undefined,
     emptyLines,
     totals,

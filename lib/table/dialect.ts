@@ -73,6 +73,8 @@ function findHeader(head: Uint8Array, wanted: Wanted, format: Dialect["format"])
       if (matches > 0 && matches === keys.length) break;
       offset = start;
     }
+    // A single name proves little, since the whole line may be that name under any delimiter.
+    if (keys.length > 1 && best?.matches === keys.length) break;
   }
   return best;
 }

@@ -1,7 +1,7 @@
 /** What happened to each policy, how much it counts, and which rows cannot be used. */
 
 import { InputError } from "../errors.ts";
-import { product, quotient, type Vector } from "../vector.ts";
+import { indicesWhere, product, quotient, type Vector } from "../vector.ts";
 import type { RowClaims } from "./claims.ts";
 import { addLeftOut, describeLeftOut, type LeftOut } from "./left-out.ts";
 import { OUTSIDE_PERIOD, outsidePeriod, type Period } from "./period.ts";
@@ -158,32 +158,26 @@ export function observe(rows: Rows, measures: Measures, power: number, joined?: 
     return role === "period" ? measures.period?.column : measures[role];
   };
   const leftOut: LeftOut[] = [];
-  const usable = new Uint32Array(rows.count);
-  let count = 0;
-  for (let i = 0; i < rows.count; i++) {
+  const isUsable = (i: number): boolean => {
     const verdict = judge(i);
-    if (verdict) {
-      const [role, reason, invalid = false] = verdict;
-      addLeftOut(leftOut, {
-        reason,
-        column: columnOf(role),
-        invalid,
-        count: 1,
-        places: [{ file: rows.file, line: rows.lines[i] }],
-      });
-    } else {
-      usable[count++] = i;
-    }
+    if (verdict) note(i, verdict);
+    return !verdict;
+  };
+  function note(i: number, [role, reason, invalid = false]: Verdict): void {
+    const places = [{ file: rows.file, line: rows.lines[i] }];
+    addLeftOut(leftOut, { reason, column: columnOf(role), invalid, count: 1, places });
   }
 
-  const indices = usable.subarray(0, count);
+  const indices = indicesWhere(rows.count, isUsable);
+  const count = indices.length;
   const used = (values: Vector): Vector =>
     count === rows.count ? values : lookUp(values, indices, new Float64Array(count));
   const [weights, exposures] = [used(weight), used(exposure)];
-  const rate = (totals: Vector): Vector => quotient(used(totals), exposures);
+  const rate = (totals: Vector): Vector =>
+    measures.exposure ? quotient(used(totals), exposures) : used(totals);
   const outcomes: Outcomes = {
     y: rate(claims?.amount ?? response),
-    w: product(weights, exposures),
+    w: measures.weights ? product(weights, exposures) : exposures,
     offset: offset && used(offset),
   };
   for (const [k, other] of others.entries()) outcomes[`y${k + 1}`] = rate(other);

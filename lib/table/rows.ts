@@ -31,6 +31,8 @@ export interface Rows {
   columns: Column[];
   /** All of a row's cells, as they were typed. */
   cells(row: number): string[];
+  /** In a file of text, the bytes of the row's first line, a character each. */
+  rawLine?(row: number): string;
   /** Which of those are typed, in a format that has types. */
   typedCells?(row: number): boolean[];
   /** Lines of nothing but delimiters, which are not rows. */

@@ -42,34 +42,39 @@ function trimmed({ name, labels, ...arrays }: Tally): Tally {
   return { name, labels, ...Object.fromEntries(cut) };
 }
 
+/** `seen` has the entry of each label in `total`, whose arrays have room for all of `next`'s. */
+function addTally(total: Tally, seen: Map<string, number>, next: Tally): void {
+  for (let i = 0; i < next.labels.length; i++) {
+    let at = seen.get(next.labels[i]);
+    // Two parts with different decimal marks can spell different numbers alike.
+    if (at === undefined || !Object.is(total.values[at], next.values[i])) {
+      at = total.labels.push(next.labels[i]) - 1;
+      seen.set(next.labels[i], at);
+      total.values[at] = next.values[i];
+      total.files[at] = next.files[i];
+      total.lines[at] = next.lines[i];
+    }
+    total.rows[at] += next.rows[i];
+    total.weights[at] += next.weights[i];
+    total.totals[at] += next.totals[i];
+  }
+}
+
 /** Adds tallies up, and merges the entries that spell the same value alike. */
 export function addTallies(...tallies: Tally[]): Tally {
   const { name } = tallies[0];
   const room = tallies.reduce((sum, tally) => sum + tally.labels.length, 0);
   const [values, rows, weights, totals, files, lines] = range(6).map(() => new Float64Array(room));
-  const labels: string[] = [];
+  const total: Tally = { name, labels: [], values, rows, weights, totals, files, lines };
   const seen = new Map<string, number>();
-  for (const tally of tallies) {
-    for (const [i, label] of tally.labels.entries()) {
-      let at = seen.get(label);
-      // Two parts with different decimal marks can spell different numbers alike.
-      if (at === undefined || !Object.is(values[at], tally.values[i])) {
-        at = labels.push(label) - 1;
-        seen.set(label, at);
-        [values[at], files[at], lines[at]] = [tally.values[i], tally.files[i], tally.lines[i]];
-      }
-      rows[at] += tally.rows[i];
-      weights[at] += tally.weights[i];
-      totals[at] += tally.totals[i];
-    }
-  }
-  if (labels.length > MAX_DISTINCT_VALUES) {
+  for (const tally of tallies) addTally(total, seen, tally);
+  if (total.labels.length > MAX_DISTINCT_VALUES) {
     const limit = formatCount(MAX_DISTINCT_VALUES);
     throw new InputError(
       `Column ${quote(name)} has more than ${limit} distinct values. ${roundingRemedy(name)}`,
     );
   }
-  return trimmed({ name, labels, values, rows, weights, totals, files, lines });
+  return trimmed(total);
 }
 
 /** The tally with its numbers rounded to a unit, if there is one. */

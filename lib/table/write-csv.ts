@@ -14,3 +14,9 @@ function writeCell(cell: string): string {
 export function csvLine(cells: string[]): string {
   return `${cells.map(writeCell).join(",")}\n`;
 }
+
+const PLAIN_CELL = String.raw`(?:[^=+\-@\t",\r\n\x80-\xff][^",\r\n\x80-\xff]*|-\d{1,30}(?:\.\d{1,30})?)?`;
+
+/** Matches a line of ASCII with this many cells, which `csvLine` would write as it stands. */
+export const plainLine = (cells: number): RegExp =>
+  new RegExp(`^${PLAIN_CELL}(?:,${PLAIN_CELL}){${cells - 1}}$`);

@@ -91,9 +91,9 @@ export function metered({ store, inputs }: Platform, meter: Meter): Platform {
         if (files[0].name !== location) meter.add("list", requestsFor(files.length));
         return files;
       },
-      async read(file, start, end) {
+      async read(...request) {
         meter.add("get");
-        const bytes = await inputs.read(file, start, end);
+        const bytes = await inputs.read(...request);
         meter.add("bytesRead", bytes.length);
         return bytes;
       },

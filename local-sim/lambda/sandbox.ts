@@ -151,7 +151,7 @@ export class Sandbox implements Container {
       },
       inputs: {
         find: (location) => this.request("read", () => inputs.find(location)),
-        read: (file, start, end) => this.request("read", () => inputs.read(file, start, end)),
+        read: (...request) => this.request("read", () => inputs.read(...request)),
       },
       log: (entry) => {
         if (this.alive) this.surroundings.log(entry);

@@ -29,6 +29,11 @@ describe("the codec", () => {
     );
   });
 
+  it("leaves nothing of a used buffer in a frame", () => {
+    const value = { a: Uint8Array.of(1, 2, 3), b: Uint16Array.of(4), text: "odd" };
+    expect(encode(value, (bytes) => new Uint8Array(bytes).fill(0xaa))).toEqual(encode(value));
+  });
+
   it("notices any flipped bit, a short read and the wrong key", () => {
     const frame = seal(encode({ t: Float64Array.of(1, 2) }), "key");
     const record = encodeRecord({ intercept: 12.5 });
@@ -83,6 +88,21 @@ describe("a journal", () => {
     expect(log).toEqual(["read", "write", "step 0", "step 1", "read", "write", "step 2"]);
   });
 });
+
+it.each([0, 1e6])(
+  "blocks that are looked at together keep their own rows, with a cache of %i bytes",
+  async (cacheBytes) => {
+    const scratch = new Scratch(new FileStore(folder), "looks", { cacheBytes });
+    const blocks = [3, 50, 20].map((rows) => new Float64Array(rows).fill(rows));
+    await Promise.all(blocks.map((block, k) => scratch.save(`rows/${k}`, block)));
+    for (const _ of ["cold", "warm"]) {
+      const seen = await Promise.all(
+        blocks.map((_, k) => scratch.lookAtCached(`rows/${k}`, (block) => block.slice())),
+      );
+      expect(seen).toEqual(blocks);
+    }
+  },
+);
 
 it("checkpoints write a frozen direction once, and a cold reader gets them all", async () => {
   const [scratch, annexes, basis] = [scratchFor("checkpoints"), new Annexes(), []];

@@ -10,6 +10,7 @@ import { predict } from "../../api/index.ts";
 import { openFiles } from "../../lib/job/programs/open-table.ts";
 import { readChunk } from "../../lib/job/rounds/chunks.ts";
 import { roundKind } from "../../lib/job/rounds/index.ts";
+import { SpareMemory } from "../../lib/store/spare-memory.ts";
 import { valueOfCode } from "../../lib/table/rows.ts";
 import { xlsxBytes } from "../../lib/table/write-xlsx.ts";
 import { fitFile } from "../support/files.ts";
@@ -25,7 +26,11 @@ async function readTable(bytes: Uint8Array, wanted, chunkBytes?: number) {
   };
   const site = {
     inputs: { read },
-    scratch: { save: (name, value) => objects.set(name, value), load: (name) => objects.get(name) },
+    scratch: {
+      spare: new SpareMemory(),
+      save: (name, value) => objects.set(name, value),
+      load: (name) => objects.get(name),
+    },
   };
   const round = async ({ kind, tasks }, request) => {
     const { work, add } = roundKind({ kind });

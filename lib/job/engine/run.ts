@@ -6,7 +6,7 @@ import { RUNS_PREFIX } from "../deployment.ts";
 import type { Job } from "../job.ts";
 import type { Progress } from "../programs/program.ts";
 import { type Ledger, latestSequence, STATE_FOLDER } from "./checkpoints.ts";
-import { READ_ATTEMPTS, Scratch, UPLOAD_FOLDER } from "./scratch.ts";
+import { READ_ATTEMPTS, Scratch, type ScratchMemory, UPLOAD_FOLDER } from "./scratch.ts";
 
 export interface Status extends Ledger {
   state: "running" | "done" | "failed" | "cancelled";
@@ -44,12 +44,12 @@ export class Run {
   readonly scratch: Scratch;
   private readonly store: Store;
 
-  constructor(store: Store, id: string) {
+  constructor(store: Store, id: string, memory?: ScratchMemory) {
     if (!RUN_ID.test(id)) throw new InputError("That is not a run's name. `dbpls runs` lists them.");
     this.id = id;
     this.folder = `${RUNS_PREFIX}${id}/`;
     this.store = store;
-    this.scratch = new Scratch(store, id);
+    this.scratch = new Scratch(store, id, memory);
   }
 
   /** Every run that has left a record. */

@@ -1,5 +1,6 @@
 import { LostObject } from "../../errors.ts";
 import { decode, encode, isIntact, seal } from "../../store/codec.ts";
+import { SpareMemory } from "../../store/spare-memory.ts";
 import type { Room, Store } from "../../store/store.ts";
 import { SCRATCH_PREFIX } from "../deployment.ts";
 
@@ -13,14 +14,29 @@ export const READ_ATTEMPTS = 3;
 /** The row blocks that one process keeps in memory. */
 export const CACHE_BYTES: number = 384 << 20;
 
+const folderOf = (name: string): string => name.slice(0, name.lastIndexOf("/"));
+
+export interface ScratchMemory {
+  spare?: SpareMemory;
+  cacheBytes?: number;
+}
+
 /** One run's temporary objects. Each is written whole, under a name that fixes its content. */
 export class Scratch {
   /** For the few objects that outlast a run. */
   readonly store: Store;
+  readonly spare: SpareMemory;
+  private readonly cacheBytes: number;
   private readonly prefix: string;
   private readonly cache = new Map<string, { value: unknown; folder: string; bytes: number }>();
 
-  constructor(store: Store, run: string) {
+  constructor(
+    store: Store,
+    run: string,
+    { spare = new SpareMemory(), cacheBytes = CACHE_BYTES }: ScratchMemory = {},
+  ) {
+    this.spare = spare;
+    this.cacheBytes = cacheBytes;
     this.store = store;
     this.prefix = `${SCRATCH_PREFIX}${run}/`;
   }
@@ -40,30 +56,55 @@ export class Scratch {
   }
 
   save(name: string, value: unknown): Promise<void> {
-    return this.saveFrame(name, encode(value));
+    return this.spare.lend((room) => this.saveFrame(name, encode(value, room)));
   }
 
-  async load<T>(name: string): Promise<T> {
-    return decode(await this.loadFrame(name));
+  async load<T>(name: string, room?: Room): Promise<T> {
+    return decode(await this.loadFrame(name, room));
+  }
+
+  /** Quicker than `load`, for a `use` that keeps none of the object's arrays. */
+  lookAt<T, Result>(name: string, use: (value: T) => Result): Promise<Result> {
+    return this.spare.lend(async (room) => use(await this.load<T>(name, room)));
+  }
+
+  /** As `lookAt`, for blocks that every round reads, which stay in memory while there is room. */
+  async lookAtCached<T, Result>(name: string, use: (value: T) => Result): Promise<Result> {
+    const cached = this.cache.get(name);
+    if (cached) return use(cached.value as T);
+    return this.spare.lend(async (room) => {
+      const frame = await this.loadFrame(name, room);
+      return use(
+        frame.length > this.roomInCache(folderOf(name))
+          ? decode(frame)
+          : this.kept(name, new Uint8Array(frame)),
+      );
+    });
+  }
+
+  /** For a small object that every round reads, and that its user holds on to. */
+  async loadCached<T>(name: string): Promise<T> {
+    return (this.cache.get(name)?.value as T | undefined) ?? this.kept(name, await this.loadFrame(name));
+  }
+
+  private kept<T>(name: string, frame: Uint8Array): T {
+    const value = decode<T>(frame);
+    this.cache.set(name, { value, folder: folderOf(name), bytes: frame.length });
+    return value;
   }
 
   /**
-   * For blocks that every round reads. Only the first folder that was asked for and the latest are kept, and a
-   * full cache keeps what it has, since evicting would defeat a cyclic scan.
+   * Only the first folder that was asked for and the latest are kept, and a full cache keeps what it has, since
+   * evicting would defeat a cyclic scan.
    */
-  async loadCached<T>(name: string): Promise<T> {
-    const cached = this.cache.get(name);
-    if (cached) return cached.value as T;
-    const frame = await this.loadFrame(name);
-    const [value, folder] = [decode<T>(frame), name.slice(0, name.lastIndexOf("/"))];
+  private roomInCache(folder: string): number {
     const [first] = this.cache.values();
-    let bytes = frame.length;
-    for (const [other, entry] of this.cache) {
-      if (entry.folder === folder || entry.folder === first.folder) bytes += entry.bytes;
-      else this.cache.delete(other);
+    let room = this.cacheBytes;
+    for (const [name, entry] of this.cache) {
+      if (entry.folder === folder || entry.folder === first.folder) room -= entry.bytes;
+      else this.cache.delete(name);
     }
-    if (bytes <= CACHE_BYTES) this.cache.set(name, { value, folder, bytes: frame.length });
-    return value;
+    return room;
   }
 
   async list(folder = ""): Promise<string[]> {

@@ -165,6 +165,22 @@ export async function sampleFile(
   };
 }
 
+/** How many rows have each of a column's values. */
+function countValues(slices: Rows[], column: string, unit?: number): number[] {
+  const counts = new Map<string | number, number>();
+  for (const slice of slices) {
+    const cells = columnOf(slice, column);
+    const { codes, distinct, label } = cells;
+    const rowsByCode = new Uint32Array(distinct);
+    for (let row = 0; row < codes.length; row++) rowsByCode[codes[row]]++;
+    for (let code = 0; code < distinct; code++) {
+      const value = unit ? roundTo(valueOfCode(cells, code), unit) : label(code);
+      if (rowsByCode[code] > 0) counts.set(value, (counts.get(value) ?? 0) + rowsByCode[code]);
+    }
+  }
+  return [...counts.values()];
+}
+
 /** Chao's (1984) estimate of the values not yet seen, of which a larger sample finds a growing share. */
 function expectedDistinct(counts: number[], rows: number): number {
   const sampled = sum(counts);
@@ -203,6 +219,7 @@ export async function sampleTable(
     sum(chosen.map(({ size }) => size));
   const sampledBytes = total((sample) => sample.sampledBytes);
   const slices = samples.flatMap((sample) => sample.slices);
+  const counted = new Map<string, number[]>();
   const exact = sampledBytes === textBytes;
   const estimate = (sum(slices.map(({ count }) => count)) * textBytes) / Math.max(1, sampledBytes);
   return {
@@ -213,18 +230,10 @@ export async function sampleTable(
     columnar: samples[0].columnar,
     unsettled: samples.some(({ unsettled }) => unsettled),
     distinct(column, rows, unit) {
-      const counts = new Map<string | number, number>();
-      for (const slice of slices) {
-        const cells = columnOf(slice, column);
-        const { codes, distinct, label } = cells;
-        const rowsByCode = new Uint32Array(distinct);
-        for (const code of codes) rowsByCode[code]++;
-        for (const [code, count] of rowsByCode.entries()) {
-          const value = unit ? roundTo(valueOfCode(cells, code), unit) : label(code);
-          if (count > 0) counts.set(value, (counts.get(value) ?? 0) + count);
-        }
-      }
-      return Math.max(1, Math.round(expectedDistinct([...counts.values()], rows)));
+      const key = JSON.stringify([column, unit]);
+      const counts = counted.get(key) ?? countValues(slices, column, unit);
+      counted.set(key, counts);
+      return Math.max(1, Math.round(expectedDistinct(counts, rows)));
     },
   };
 }

@@ -2,7 +2,7 @@
 
 import { INTERCEPT } from "../../metric/factor.ts";
 import type { Model } from "../../model/model.ts";
-import type { Term } from "../../operator/view.ts";
+import type { Term, View } from "../../operator/view.ts";
 import { finite } from "../../solver/curves.ts";
 import { plainLikelihood } from "../../solver/family.ts";
 import { columnsFor } from "../../solver/folds.ts";
@@ -26,12 +26,15 @@ export async function assess(
   const folds = foldsOf(options);
   const columns = columnsFor(folds);
   const profile = portfolio.profiles.outcome;
-  const passes = (terms: Term[], power: number) =>
-    backend.passes({ target: "outcome", terms }, plainLikelihood(power));
+  const [whole, flat]: View[] = [
+    { target: "outcome", terms },
+    { target: "outcome", terms: [], flat: true },
+  ];
+  const passes = (view: View, power: number) => backend.passes(view, plainLikelihood(power));
 
   /** Poisson's gradient is actual less expected, whichever family was fitted. It also loads capped losses back. */
-  async function balanced(betas: Vector[], terms: Term[]): Promise<Trial[]> {
-    const slopes = await passes(terms, Math.min(1, power))(
+  async function balanced(betas: Vector[], view: View): Promise<Trial[]> {
+    const slopes = await passes(view, Math.min(1, power))(
       "slope",
       columns.map(({ fold }, c) => ({ fold, beta: betas[c] })),
     );
@@ -50,21 +53,21 @@ export async function assess(
   }
 
   context.report({ stage: "Balancing" });
-  const model = await balanced(betas, terms);
-  const flat = betas.map(({ length }) =>
+  const model = await balanced(betas, whole);
+  const guesses = betas.map(({ length }) =>
     new Float64Array(length).fill(
       roughIntercept(portfolio, { target: "outcome", power, profile }),
       INTERCEPT,
       INTERCEPT + 1,
     ),
   );
-  const baseline = await balanced(flat, []);
+  const baseline = await balanced(guesses, flat);
   const result = { beta: model[0].beta, baseline: baseline[0].beta[INTERCEPT] };
   if (folds === 0) return result;
 
-  const least = await passes([], power)("leastLosses", columns);
-  const deviance = async (trials: Trial[], terms: Term[]): Promise<number> => {
-    const slopes = await passes(terms, power)("slope", trials);
+  const least = await passes(flat, power)("leastLosses", columns);
+  const deviance = async (trials: Trial[], view: View): Promise<number> => {
+    const slopes = await passes(view, power)("slope", trials);
     return (
       Math.max(0, finite(sum(slopes.map(({ heldOutLoss }) => heldOutLoss)) - least.heldOut)) /
       profile.heldOutWeight
@@ -74,8 +77,8 @@ export async function assess(
     ...result,
     heldOut: {
       folds,
-      deviance: await deviance(model, terms),
-      baselineDeviance: await deviance(baseline, []),
+      deviance: await deviance(model, whole),
+      baselineDeviance: await deviance(baseline, flat),
     },
   };
 }

@@ -2,7 +2,7 @@
 
 import { InputError } from "../../errors.ts";
 import { detectMatrixDialect } from "../../matrix/table.ts";
-import type { InputFile } from "../../store/store.ts";
+import type { InputFile, Room } from "../../store/store.ts";
 import { readCsv } from "../../table/csv.ts";
 import { type Dialect, detectDialect, HEAD_BYTES } from "../../table/dialect.ts";
 import { formatOf } from "../../table/formats.ts";
@@ -148,15 +148,19 @@ export interface ScanRequest {
 export const scan: RoundKind<ScanRequest, StretchScan[]> = {
   async work({ files, syntaxes, stretches }, task, site) {
     const { file, start, end } = stretches[task];
-    return [scanStretch(await site.inputs.read(files[file], start, end), syntaxes[file])];
+    return site.scratch.spare.lend(async (room) => [
+      scanStretch(await site.inputs.read(files[file], start, end, room), syntaxes[file]),
+    ]);
   },
   add: append,
 };
 
+/** The rows refer to the chunk's text, which may be put in the `room`. */
 export async function readChunk(
   table: Table,
   index: number,
   site: Site,
+  room?: Room,
 ): Promise<{ dialect: FileDialect; rows: Rows }> {
   const { file, start, end, line, endsFile, object, rows = 0 } = table.chunks[index];
   const dialect = table.dialects[file];
@@ -166,8 +170,8 @@ export async function readChunk(
     return { dialect, rows: await readParquet(table.files[file], site.inputs, dialect, range) };
   }
   const bytes = object
-    ? await site.scratch.load<Uint8Array>(object)
-    : await site.inputs.read(table.files[file], start, end);
+    ? await site.scratch.load<Uint8Array>(object, room)
+    : await site.inputs.read(table.files[file], start, end, room);
   return { dialect, rows: readCsv(bytes, line, endsFile, dialect) };
 }
 

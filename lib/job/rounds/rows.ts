@@ -1,7 +1,7 @@
 /** The rounds that write blocks of rows, and the pass over them. */
 
 import { type Factor, slotOffsets } from "../../metric/factor.ts";
-import { locator } from "../../metric/locate.ts";
+import { type Locator, locator } from "../../metric/locate.ts";
 import { newSlots } from "../../metric/slot-rows.ts";
 import type { RowBlock } from "../../operator/block.ts";
 import { addCells, type CrossProducts, crossProductsOf } from "../../operator/cross-products.ts";
@@ -13,8 +13,9 @@ import { foldOf } from "../../solver/folds.ts";
 import { encode as encodeFrame } from "../../store/codec.ts";
 import { addSums } from "../../sums.ts";
 import type { Outcomes } from "../../table/observations.ts";
+import type { Codes } from "../../table/tally.ts";
 import { BY_NUMBER } from "../../table/validation.ts";
-import { lastAtMost, sum } from "../../vector.ts";
+import { lastAtMost, sum, type Vector } from "../../vector.ts";
 import { type Blocking, type RoundKind, rowsOfBlock } from "./round.ts";
 import { PIECE_FOLDER, type Piece } from "./survey.ts";
 
@@ -38,10 +39,8 @@ export const encode: RoundKind<EncodeRequest, null> = {
     const folds = new Uint8Array(count).fill(BY_NUMBER);
     const outcomes: Outcomes = { y: new Float64Array(count), w: new Float64Array(count) };
 
-    for (let filled = 0; filled < count; ) {
-      const index = lastAtMost(pieceStarts, first + filled);
-      const piece = await site.scratch.load<Piece>(PIECE_FOLDER + index);
-      const from = first + filled - pieceStarts[index];
+    /** Copies a piece's rows from `from` on to the block's from `filled` on, and returns their number. */
+    function fill(piece: Piece, from: number, filled: number): number {
       const to = Math.min(piece.outcomes.y.length, from + count - filled);
       for (const [name, values] of Object.entries(piece.outcomes)) {
         outcomes[name as keyof Outcomes] ??= new Float64Array(count);
@@ -50,15 +49,16 @@ export const encode: RoundKind<EncodeRequest, null> = {
       if (piece.folds) folds.set(piece.folds.subarray(from, to), filled);
       for (const [h, factor] of factors.entries()) {
         const [{ labels, values, codes }] = piece.columns.filter(({ name }) => name === factor.name);
-        const slotOf = Uint32Array.from(labels, (label, code) => {
-          const location = locators[h](label, values[code]);
-          if (!location || !Number.isInteger(location.position))
-            throw new Error("A training value has no level.");
-          return offsets[h] + location.position;
-        });
-        fillColumn(slots, filled * width + h, width, new Uint32Array(codes.subarray(from, to)), slotOf);
+        const slotOf = slotsOfLabels(labels, values, locators[h], offsets[h]);
+        fillColumn(slots, filled * width + h, width, codes.subarray(from, to), slotOf);
       }
-      filled += to - from;
+      return to - from;
+    }
+
+    for (let filled = 0; filled < count; ) {
+      const index = lastAtMost(pieceStarts, first + filled);
+      const from = first + filled - pieceStarts[index];
+      filled += await site.scratch.lookAt(PIECE_FOLDER + index, (piece: Piece) => fill(piece, from, filled));
     }
     fillFolds(folds, first, request.seed, request.folds);
     await site.scratch.save(ROWS_FOLDER + task, {
@@ -73,6 +73,16 @@ export const encode: RoundKind<EncodeRequest, null> = {
   add: () => null,
 };
 
+function slotsOfLabels(labels: string[], values: Vector, locate: Locator, firstSlot: number): Uint32Array {
+  const slots = new Uint32Array(labels.length);
+  for (let code = 0; code < labels.length; code++) {
+    const position = locate(labels[code], values[code])?.position ?? Number.NaN;
+    if (!Number.isInteger(position)) throw new Error("A training value has no level.");
+    slots[code] = firstSlot + position;
+  }
+  return slots;
+}
+
 function fillFolds(folds: Uint8Array, firstRow: number, seed: number, count: number): void {
   for (let i = 0; i < folds.length; i++)
     if (folds[i] === BY_NUMBER) folds[i] = foldOf(firstRow + i, seed, count);
@@ -82,7 +92,7 @@ function fillColumn(
   slots: RowBlock["slots"],
   start: number,
   stride: number,
-  codes: Uint32Array,
+  codes: Codes,
   slotOf: Uint32Array,
 ): void {
   for (let i = 0, at = start; i < codes.length; i++, at += stride) slots[at] = slotOf[codes[i]];
@@ -90,8 +100,10 @@ function fillColumn(
 
 /** Over the training blocks, through a view. */
 export const pass: RoundKind<PassRequest & { view: View }, Answer<PassName>> = {
-  work: async (request, task, { scratch }) =>
-    passOver(viewOf(await scratch.loadCached(ROWS_FOLDER + task), request.view), request),
+  work: (request, task, { scratch }) =>
+    scratch.lookAtCached(ROWS_FOLDER + task, (block: TrainingBlock) =>
+      passOver(viewOf(block, request.view), request),
+    ),
   add: addSums,
 };
 
@@ -104,30 +116,27 @@ export interface PackRequest extends Pick<PassRequest, "size" | "likelihood"> {
 /** Writes a view's blocks in the form that makes a stage's steps quick, and answers with their size. */
 export const pack: RoundKind<PackRequest, PackedSize> = {
   async work({ view, fits, folder, size, likelihood }, task, { scratch }) {
-    const block = viewOf(await scratch.loadCached<TrainingBlock>(ROWS_FOLDER + task), view);
-    const terms = termsOf(block, likelihood, fits, size);
-    const frame = encodeFrame(terms);
+    const { frame, lookUps } = await scratch.lookAtCached(ROWS_FOLDER + task, (block: TrainingBlock) => {
+      const terms = termsOf(viewOf(block, view), likelihood, fits, size);
+      return { frame: encodeFrame(terms), lookUps: sum(terms.map(lookUpsOf)) };
+    });
     await scratch.saveFrame(folder + task, frame);
-    return { bytes: frame.length, lookUps: sum(terms.map(lookUpsOf)) };
+    return { bytes: frame.length, lookUps };
   },
   add: addSums,
 };
 
 /** A step's pass, over packed blocks. */
 export const step: RoundKind<PassRequest<StepName> & { folder: string }, Answer<StepName>> = {
-  work: async ({ name, size, question, likelihood, folder }, task, { scratch }) =>
-    STEPS[name](await scratch.loadCached<Terms>(folder + task), size, question, likelihood),
+  work: ({ name, size, question, likelihood, folder }, task, { scratch }) =>
+    scratch.lookAtCached(folder + task, (terms: Terms) => STEPS[name](terms, size, question, likelihood)),
   add: addSums,
 };
 
 export const crossProducts: RoundKind<{ offsets: number[]; folds: number; mean: number }, CrossProducts> = {
-  async work({ offsets, folds, mean }, task, { scratch }) {
-    return crossProductsOf(
-      viewOf(await scratch.load(ROWS_FOLDER + task), { target: "modelled", terms: [] }),
-      offsets,
-      folds,
-      mean,
-    );
-  },
+  work: ({ offsets, folds, mean }, task, { scratch }) =>
+    scratch.lookAt(ROWS_FOLDER + task, (block: TrainingBlock) =>
+      crossProductsOf(viewOf(block, { target: "modelled", terms: [] }), offsets, folds, mean),
+    ),
   add: (total, next) => ({ cells: addCells(total.cells, next.cells), sums: addSums(total.sums, next.sums) }),
 };

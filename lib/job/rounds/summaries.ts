@@ -21,17 +21,17 @@ export interface Summaries {
 }
 
 export const summarise: RoundKind<SummaryRequest, Summaries> = {
-  async work(request, task, { scratch }) {
-    const block = await scratch.loadCached<TrainingBlock>(ROWS_FOLDER + task);
-    const parts =
-      "trials" in request
-        ? request.trials.map((trial) => workingSummary(block, request, request.power, trial))
-        : summariesByFold(block, request, request.folds, request.shifts).map((summary) => ({
-            summary,
-            deviance: 0,
-          }));
-    return { algorithm: request.algorithm, parts };
-  },
+  work: (request, task, { scratch }) =>
+    scratch.lookAtCached(ROWS_FOLDER + task, (block: TrainingBlock) => {
+      const parts =
+        "trials" in request
+          ? request.trials.map((trial) => workingSummary(block, request, request.power, trial))
+          : summariesByFold(block, request, request.folds, request.shifts).map((summary) => ({
+              summary,
+              deviance: 0,
+            }));
+      return { algorithm: request.algorithm, parts };
+    }),
   add: ({ algorithm, parts }, next) => ({
     algorithm,
     parts: parts.map(({ summary, deviance }, c) => ({
@@ -42,7 +42,7 @@ export const summarise: RoundKind<SummaryRequest, Summaries> = {
 };
 
 export const refine: RoundKind<{ design: DesignColumn[]; b: Vector }, Wide[]> = {
-  work: async ({ design, b }, task, { scratch }) =>
-    exactGradient(await scratch.loadCached(ROWS_FOLDER + task), design, b),
+  work: ({ design, b }, task, { scratch }) =>
+    scratch.lookAtCached(ROWS_FOLDER + task, (block: TrainingBlock) => exactGradient(block, design, b)),
   add: (total, next) => total.map((sum, j) => plus(sum, next[j])),
 };

@@ -18,7 +18,7 @@ import { addTallies, type Codes, roundTally, type Tally, tallyColumns } from "..
 import { ALWAYS_TRAINED, foldsByColumn, type Validation } from "../../table/validation.ts";
 import { dot, range, type Vector } from "../../vector.ts";
 import { readChunk, type Table } from "./chunks.ts";
-import { append, type RoundKind } from "./round.ts";
+import { append, type RoundKind, type Site } from "./round.ts";
 
 /** A chunk's usable rows, coded by the chunk's own dictionaries because the file's levels are not yet known. */
 export interface Piece {
@@ -81,52 +81,62 @@ export function observeWithClaims(
   return { ...observations, ledgerEntries };
 }
 
-export const read: RoundKind<ReadRequest, Survey> = {
-  async work({ table, options, power, specs, ledger, listUsable }, task, site) {
-    const { rows } = await readChunk(table, task, site);
-    const observations = observeWithClaims(rows, options, power, ledger);
-    const { indices, outcomes, weights, leftOut, ledgerEntries } = observations;
-    const { y, w, offset, modelled, severity, severityWeight } = outcomes;
-    const tallied = tallyColumns(
-      rows,
-      specs.map(({ name }) => name),
-      observations,
-      table.chunks[task].file,
-    );
-    const folds = foldsByColumn(rows, indices, options);
-    const columns = tallied.map(({ tally: { name, labels, values }, codes }) => ({
-      name,
-      labels,
-      values,
-      codes,
-    }));
-    await site.scratch.save(PIECE_FOLDER + task, { columns, outcomes, folds } satisfies Piece);
+async function survey(
+  rows: Rows,
+  { table, options, power, specs, ledger, listUsable }: ReadRequest,
+  task: number,
+  site: Site,
+): Promise<Survey> {
+  const observations = observeWithClaims(rows, options, power, ledger);
+  const { indices, outcomes, weights, leftOut, ledgerEntries } = observations;
+  const { y, w, offset, modelled, severity, severityWeight } = outcomes;
+  const tallied = tallyColumns(
+    rows,
+    specs.map(({ name }) => name),
+    observations,
+    table.chunks[task].file,
+  );
+  const folds = foldsByColumn(rows, indices, options);
+  const columns = tallied.map(({ tally: { name, labels, values }, codes }) => ({
+    name,
+    labels,
+    values,
+    codes,
+  }));
+  await site.scratch.save(PIECE_FOLDER + task, { columns, outcomes, folds } satisfies Piece);
 
-    const foldRows: Survey["foldRows"] = {};
-    for (const fold of folds ?? []) foldRows[fold] = (foldRows[fold] ?? 0) + 1;
-    const profile = (y: Vector, w: Vector): Profile =>
-      profileOf(y, w, weights, folds ? w.filter((_, i) => folds[i] !== ALWAYS_TRAINED) : w);
-    const outcome = profile(y, w);
-    const usable = new Array<number>(listUsable ? rows.count : 0).fill(0);
-    if (listUsable) for (const row of indices) usable[row] = 1;
-    return {
-      rows: [indices.length],
-      tallies: tallied.map(({ tally }, h) => roundTally(tally, specs[h].round)),
-      leftOut,
-      profiles: {
-        outcome,
-        modelled: modelled ? profile(modelled, w) : structuredClone(outcome),
-        severity: severity && severityWeight && profile(severity, severityWeight),
-      },
-      offsetTotal: offset ? dot(w, offset) : 0,
-      foldRows,
-      rowsWithoutAmount: severity ? y.filter((amount, i) => amount === 0 && modelled?.[i] !== 0).length : 0,
-      rowsWithExtraClaims:
-        severityWeight?.filter((paid, i) => paid > (modelled ?? y)[i] * w[i] * (1 + 1e-9)).length ?? 0,
-      ledgerEntries,
-      usable,
-    };
-  },
+  const foldRows: Survey["foldRows"] = {};
+  for (const fold of folds ?? []) foldRows[fold] = (foldRows[fold] ?? 0) + 1;
+  const profile = (y: Vector, w: Vector): Profile =>
+    profileOf(y, w, weights, folds ? w.filter((_, i) => folds[i] !== ALWAYS_TRAINED) : w);
+  const outcome = profile(y, w);
+  const usable = new Array<number>(listUsable ? rows.count : 0).fill(0);
+  if (listUsable) for (const row of indices) usable[row] = 1;
+  return {
+    rows: [indices.length],
+    tallies: tallied.map(({ tally }, h) => roundTally(tally, specs[h].round)),
+    leftOut,
+    profiles: {
+      outcome,
+      modelled: modelled ? profile(modelled, w) : structuredClone(outcome),
+      severity: severity && severityWeight && profile(severity, severityWeight),
+    },
+    offsetTotal: offset ? dot(w, offset) : 0,
+    foldRows,
+    rowsWithoutAmount: severity ? y.filter((amount, i) => amount === 0 && modelled?.[i] !== 0).length : 0,
+    rowsWithExtraClaims:
+      severityWeight?.filter((paid, i) => paid > (modelled ?? y)[i] * w[i] * (1 + 1e-9)).length ?? 0,
+    ledgerEntries,
+    usable,
+  };
+}
+
+export const read: RoundKind<ReadRequest, Survey> = {
+  work: (request, task, site) =>
+    site.scratch.spare.lend(async (room) => {
+      const { rows } = await readChunk(request.table, task, site, room);
+      return survey(rows, request, task, site);
+    }),
 
   add(total, next) {
     const { rows, tallies, leftOut, ledgerEntries, usable, ...sums } = next;
