@@ -1,15 +1,15 @@
+/** Products with the cells of A'WA, for the full fit and five folds. Their time goes in reading the cells. */
+
 import { At } from "./arrays";
 import { addInto, plusTimes, V } from "./simd";
 
-/** A cell: the weight that each of six fits holds out, the weight of all rows, and its two slots. */
-const CELL: usize = 64;
-const TOTAL = 48;
-const FIRST = 56;
-const SECOND = 60;
+/** A cell is the weight of all rows, and then the weight that each fold holds out. */
+const FOLDS = 5;
+const CELL: usize = 3 * V;
 
 /**
- * Writes one pair of factors' cells in that form. The first fit holds out `firstPart`, and each next one the part
- * after; no fit holds out the last part, or one below 0.
+ * Writes one table's cells in that form, with their second slots, and notes where each first slot's run of them
+ * ends. The folds hold out the parts from `firstPart` on, but none holds out the last.
  */
 export function layOutCells(
   keys: At<u32>,
@@ -18,30 +18,38 @@ export function layOutCells(
   parts: i32,
   firstPart: i32,
   firstKey: u32,
-  firstSlot: u32,
-  secondSlot: u32,
   span: u32,
-  cell: usize,
+  secondSlot: u32,
+  cells: At<f64>,
+  seconds: At<u16>,
+  runEnds: At<u32>,
 ): void {
-  for (let k = 0; k < count; k++, cell += CELL) {
+  for (let k = 0; k < count; k++) {
     let total: f64 = 0;
     for (let part = 0; part < parts; part++) total += weights[k * parts + part];
-    for (let lane = 0, part = firstPart; lane < 6; lane++, part++)
-      store<f64>(cell + 8 * lane, part >= 0 && part < parts - 1 ? weights[k * parts + part] : 0);
-    store<f64>(cell, total, TOTAL);
-    store<u32>(cell, firstSlot + (keys[k] - firstKey) / span, FIRST);
-    store<u32>(cell, secondSlot + ((keys[k] - firstKey) % span), SECOND);
+    cells[k * (1 + FOLDS)] = total;
+    for (let fold = 0, part = firstPart; fold < FOLDS; fold++, part++)
+      cells[k * (1 + FOLDS) + 1 + fold] = part < parts - 1 ? weights[k * parts + part] : 0;
+    seconds[k] = (secondSlot + ((keys[k] - firstKey) % span)) as u16;
+    runEnds[(keys[k] - firstKey) / span] = k + 1;
   }
 }
 
 /**
- * Products with the cells above the diagonal of A'WA, for six fits. For each slot, `input` has t and then δ.
- * `output` gains the training rows' whole product with t, then the held-out rows' upper ones with t and with δ.
+ * For each slot, `input` has six fits' t and then their δ. `output` gains the training rows' product with t on both
+ * sides of the diagonal, then the held-out rows' upper ones with t and with δ.
  */
-export function multiplyCells(cells: usize, count: usize, input: usize, output: usize): void {
-  for (const end = cells + count * CELL; cells < end; ) {
-    const first = load<u32>(cells, FIRST);
-    const own = input + first * 6 * V;
+export function multiplyCells(
+  cells: usize,
+  seconds: usize,
+  runEnds: At<u32>,
+  runs: usize,
+  firstSlot: usize,
+  input: usize,
+  output: usize,
+): void {
+  for (let run: usize = 0, second = seconds; run < runs; run++) {
+    const own = input + (firstSlot + run) * 6 * V;
     let s0 = f64x2.splat(0);
     let s1 = s0;
     let s2 = s0;
@@ -51,13 +59,12 @@ export function multiplyCells(cells: usize, count: usize, input: usize, output: 
     let d0 = s0;
     let d1 = s0;
     let d2 = s0;
-    // Cells that share their first slot come in runs.
-    for (; cells < end && load<u32>(cells, FIRST) === first; cells += CELL) {
-      const second = load<u32>(cells, SECOND);
-      const other = input + second * 6 * V;
-      const mirror = output + second * 9 * V;
-      const total = v128.load64_splat(cells, TOTAL);
-      let held = v128.load(cells);
+    for (const end = seconds + 2 * runEnds[run]; second < end; second += 2, cells += CELL) {
+      const other = input + (load<u16>(second) as usize) * 6 * V;
+      const mirror = output + (load<u16>(second) as usize) * 9 * V;
+      const total = v128.load64_splat(cells);
+      // The full fit holds nothing out.
+      let held = v128.load_lane<u64>(cells, f64x2.splat(0), 1, 8);
       s0 = plusTimes(s0, f64x2.sub(total, held), v128.load(other));
       t0 = plusTimes(t0, held, v128.load(other));
       d0 = plusTimes(d0, held, v128.load(other, 48));
@@ -73,7 +80,7 @@ export function multiplyCells(cells: usize, count: usize, input: usize, output: 
       d2 = plusTimes(d2, held, v128.load(other, 80));
       addInto(mirror + 2 * V, f64x2.mul(f64x2.sub(total, held), v128.load(own, 32)));
     }
-    const at = output + first * 9 * V;
+    const at = output + (firstSlot + run) * 9 * V;
     addInto(at, s0);
     addInto(at + V, s1);
     addInto(at + 2 * V, s2);

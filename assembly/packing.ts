@@ -1,6 +1,7 @@
 /** The loops of lib/operator/joint.ts and packed-rows.ts. Slots and codes take two bytes or four. */
 
 import { At } from "./arrays";
+import { slotAt } from "./slots";
 
 /** Writes a column of slots as levels, counted from its lowest. `extent` gets that slot, and the highest. */
 export function levelsOf(
@@ -14,7 +15,7 @@ export function levelsOf(
   let low = u32.MAX_VALUE;
   let high: u32 = 0;
   for (let i: usize = 0; i < rows; i++, slots += width * bytes) {
-    const slot = bytes === 2 ? (load<u16>(slots) as u32) : load<u32>(slots);
+    const slot = slotAt(slots, bytes);
     levels[i] = slot;
     low = min(low, slot);
     high = max(high, slot);

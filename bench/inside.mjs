@@ -15,7 +15,17 @@ const MEASURES = {
   /** From the call to the model. */
   fit: () => timed(() => fit(data, options)),
 
-  /** The same, once earlier fits have had the code compiled, as a peer's is. */
+  /** From when the file has been parsed, which is where a peer's clock starts. */
+  async fitAfterReading() {
+    let started;
+    const onProgress = ({ stage }) => {
+      if (stage === "Writing blocks") started ??= performance.now();
+    };
+    await fit(data, { ...options, onProgress });
+    return (performance.now() - started) / 1000;
+  },
+
+  /** The whole call, once earlier fits have had the code compiled, as a peer's is. */
   async warmFit() {
     const seconds = [];
     for (let i = 0; i < 7; i++)

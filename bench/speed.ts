@@ -1,11 +1,12 @@
 /** dbpls beside its peers, each pair in turn on the same cores: `npm run bench -- [row]…`. See docs/benchmarks.md. */
 
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PREDICTORS, writePortfolio } from "../examples/portfolio.ts";
 import { Scratch } from "../lib/job/engine/scratch.ts";
-import { multiplyStored } from "../lib/operator/products.ts";
+import { multiplyBlock } from "../lib/job/rounds/matrix.ts";
 import { newFrame, numbersIn } from "../lib/store/codec.ts";
 import { FileStore } from "../lib/store/file-store.ts";
 import { significant } from "../lib/units.ts";
@@ -25,7 +26,7 @@ import {
 type Figures = { seconds: number; peakBytes?: number };
 type Side = () => Figures | Promise<Figures>;
 
-const REPEATS = Number(process.env.REPEATS ?? 3);
+const REPEATS = Number(process.env.REPEATS ?? 5);
 const here = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 const [french, paper, generated, model, trees] = [
   "french.csv",
@@ -67,28 +68,30 @@ const POISSON_STEPS = {
   select: "cv",
 };
 
-/** One thread's share of a stored step: four of the paper's eight blocks. Without columns, it only reads them. */
-function storedStep(): (columns: number) => Side {
-  const [n, blocks, store] = [11_028, range(4), new FileStore(freshStore())];
+/** One thread's share of a stored step, which is four of the paper's eight blocks, beside only reading them. */
+function storedPair(columns: number, reader: "own" | "bare" | "readFile" = "own"): [Side, Side] {
+  const [n, names, store] = [11_028, range(4).map((block) => `G/${block}`), new FileStore(freshStore())];
   const scratch = new Scratch(store, "bench");
   const frame = newFrame(8 * n * Math.ceil(n / 8));
   numbersIn(frame).fill(0.5);
-  const written = Promise.all(blocks.map((block) => scratch.saveFrame(`G/${block}`, frame)));
-  return (columns) => async () => {
-    await written;
-    const vectors = range(columns).map(() => new Float64Array(n).fill(1));
-    const started = performance.now();
-    for (const block of blocks) {
-      if (columns === 0) await store.get(`scratch/bench/G/${block}`);
-      else multiplyStored(numbersIn(await scratch.loadFrame(`G/${block}`)), vectors);
-    }
-    return { seconds: (performance.now() - started) / 1000 };
+  const written = Promise.all(names.map((name) => scratch.saveFrame(name, frame)));
+  const vectors = range(columns).map(() => new Float64Array(n).fill(1));
+  const readers = {
+    own: (name: string) => scratch.loadFrame(name, () => frame),
+    bare: (name: string) => store.get(`scratch/bench/${name}`, () => frame),
+    readFile: (name: string) => readFileSync(join(store.root, "scratch/bench", name)),
   };
-}
-
-function storedPair(columns: number): [Side, Side] {
-  const step = storedStep();
-  return [step(columns), step(0)];
+  const timed =
+    (use: (name: string) => unknown): Side =>
+    async () => {
+      await written;
+      // A step follows other steps.
+      await use(names[0]);
+      const started = performance.now();
+      for (const name of names) await use(name);
+      return { seconds: (performance.now() - started) / 1000 };
+    };
+  return [timed((name) => multiplyBlock(scratch, name, vectors)), timed(readers[reader])];
 }
 
 function paperPair(what: string): [Side, Side] {
@@ -101,12 +104,19 @@ function paperPair(what: string): [Side, Side] {
 /** Each gives dbpls's side and the other. */
 const ROWS: Record<string, () => [Side, Side]> = {
   lightgbm: () => [poisson, () => python("boosting", "fit", french, trees)],
+  interactions: () => [
+    () => poisson("--interactions", "auto"),
+    () => python("boosting", "fit", french, trees),
+  ],
   glum: () => [poisson, () => python("banded_glm", french)],
   "least-squares": () => [fitFrench, () => measureNode([here("parse-only.mjs"), french])],
-  "paper-first": () => paperPair("fit"),
+  paper: () => paperPair("fitAfterReading"),
+  "paper-whole": () => paperPair("fit"),
   "paper-warm": () => paperPair("warmFit"),
   "stored-1": () => storedPair(1),
   "stored-6": () => storedPair(6),
+  "stored-readFile": () => storedPair(6, "readFile"),
+  "stored-bare": () => storedPair(1, "bare"),
   streamed: () => [
     () =>
       inside("step", generated, {
@@ -127,10 +137,10 @@ const ROWS: Record<string, () => [Side, Side]> = {
       () => python("boosting", "price", trees, french, out),
     ];
   },
-  "sim-auto": () => [() => poisson("--engine", "sim"), poisson],
+  sim: () => [() => poisson("--engine", "sim"), poisson],
   "sim-blocks": () => [
-    () => poisson("--block-rows", "305103", "--engine", "sim"),
-    () => poisson("--block-rows", "305103"),
+    () => poisson("--block-rows", "152552", "--engine", "sim"),
+    () => poisson("--block-rows", "152552"),
   ],
   threads: () => [
     () => inside("step", french, POISSON_STEPS, "0,1"),

@@ -94,6 +94,11 @@ export class Workspace {
     copy.set(array);
     return copy;
   }
+
+  /** The array itself if it lies here, and otherwise a copy that does. */
+  own<Array extends Numbers>(array: Array): Array {
+    return this.holds(array) ? array : this.copy(array);
+  }
 }
 
 let common: Workspace | undefined;

@@ -9,6 +9,7 @@
  */
 
 import type { Column, Operator } from "../solver/operator.ts";
+import { projectedOut } from "../solver/projection.ts";
 import { addScaled, dot, scaled, type Vector } from "../vector.ts";
 import { positiveEigenpairs } from "./spectrum.ts";
 import { combination } from "./summary.ts";
@@ -63,12 +64,8 @@ export async function startBases(operator: Operator, origins: Origin[], lengths:
 }
 
 function orthogonalised({ origin: { constant }, directions, waiting }: Basis): Vector {
-  const t = waiting[0].slice();
-  for (let pass = 0; pass < 2; pass++) {
-    addScaled(t, -dot(constant.s, t) / constant.norm, constant.t);
-    for (const earlier of directions) addScaled(t, -dot(earlier.s, t), earlier.t);
-  }
-  return t;
+  const once = [constant, ...directions.map(({ t, s }) => ({ t, s, norm: 1 }))];
+  return projectedOut(waiting[0], [...once, ...once]);
 }
 
 export const canGrow = ({ waiting }: Basis): boolean => waiting.length > 0;

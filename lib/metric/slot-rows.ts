@@ -1,5 +1,5 @@
 import type { Vector } from "../vector.ts";
-import { INTERCEPT } from "./factor.ts";
+import { inWorkspace, type Workspace } from "../wasm.ts";
 
 /** Rows as their slots: one for each factor, row after row. They stand for the matrix A. */
 export interface SlotRows {
@@ -8,24 +8,31 @@ export interface SlotRows {
   slots: Uint16Array | Uint32Array;
 }
 
+/** The first arguments of a loop in assembly/slots.ts. */
+export function inSpace(
+  space: Workspace,
+  { rows, width, slots }: SlotRows,
+): [SlotRows["slots"], number, number, number] {
+  return [space.own(slots), slots.BYTES_PER_ELEMENT, width, rows];
+}
+
 /** Adds A x to `out`, and returns it. */
-export function addGathered({ rows, width, slots }: SlotRows, x: Vector, out: Vector): Vector {
-  for (let i = 0, at = 0; i < rows; i++) {
-    let total = x[INTERCEPT];
-    for (const end = at + width; at < end; at++) total += x[slots[at]];
-    out[i] += total;
-  }
+export function addGathered(block: SlotRows, x: Vector, out: Vector): Vector {
+  inWorkspace((space) => {
+    const totals = space.own(out);
+    space.loops.addGathered(...inSpace(space, block), space.copy(x), totals);
+    if (totals !== out) out.set(totals);
+  });
   return out;
 }
 
 /** A' v. */
-export function sumBySlot({ rows, width, slots }: SlotRows, size: number, v: Vector): Vector {
-  const sums = new Float64Array(size);
-  for (let i = 0, at = 0; i < rows; i++) {
-    sums[INTERCEPT] += v[i];
-    for (const end = at + width; at < end; at++) sums[slots[at]] += v[i];
-  }
-  return sums;
+export function sumBySlot(block: SlotRows, size: number, v: Vector): Vector {
+  return inWorkspace((space) => {
+    const sums = space.zeros(Float64Array, size);
+    space.loops.sumBySlot(...inSpace(space, block), space.own(v), sums);
+    return sums.slice();
+  });
 }
 
 /** The kind of array for slots below `size`. */

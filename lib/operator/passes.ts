@@ -4,10 +4,10 @@ import { INTERCEPT } from "../metric/factor.ts";
 import { addGathered, sumBySlot } from "../metric/slot-rows.ts";
 import { type Likelihood, leastLoss, unitLoss, unitResidual } from "../solver/family.ts";
 import { type Column, FULL_FIT, type Step, type Trial } from "../solver/operator.ts";
-import { addScaled, indices, type Vector } from "../vector.ts";
+import { addScaled, indices, product, type Vector } from "../vector.ts";
 import { columnIndex, heldOutResponse, offsetOf, type RowBlock } from "./block.ts";
 import { curvature, slope, type Terms, termsOf } from "./slopes.ts";
-import { cellsOf, type PairIndex } from "./view.ts";
+import { cellsIn, type PairIndex, withSlots } from "./view.ts";
 
 const zeros = ({ rows }: RowBlock): Vector => new Float64Array(rows);
 
@@ -96,24 +96,29 @@ function heldOutErrors(block: RowBlock, _size: number, trials: Trial[]): Vector 
 }
 
 function byCell(block: RowBlock, pairs: PairIndex[], values: Vector[]): Vector[][] {
-  return pairs.map((pair) => {
-    const cells = cellsOf(block, pair);
-    return values.map((v) => sumBySlot(cells, pair.size, v));
+  return withSlots(block, (own, space) => {
+    const copies = values.map((v) => space.copy(v));
+    return pairs.map((pair) =>
+      space.briefly(() => {
+        const cells = cellsIn(space, own, pair);
+        return copies.map((v) => sumBySlot(cells, pair.size, v));
+      }),
+    );
   });
 }
 
 /** For each pair, by cell: the gradient left by the full fit, and the sum of its rows' squares. */
 function residuals(block: RowBlock, _size: number, pairs: PairIndex[], likelihood: Likelihood): Vector[][] {
   const eta = offsetOf(block, FULL_FIT) ?? zeros(block);
-  const g = block.w.map(
-    (w, i) => w * unitResidual(likelihood.power, heldOutResponse(block.y[i], w, likelihood), eta[i]),
-  );
-  return byCell(block, pairs, [g, g.map((value) => value * value)]);
+  const [{ y, w }, g] = [block, zeros(block)];
+  for (let i = 0; i < g.length; i++)
+    g[i] = w[i] * unitResidual(likelihood.power, heldOutResponse(y[i], w[i], likelihood), eta[i]);
+  return byCell(block, pairs, [g, product(g, g)]);
 }
 
 /** For each pair, by cell: the rows, their weight and their weighted response. */
 function experience(block: RowBlock, _size: number, pairs: PairIndex[]): Vector[][] {
-  return byCell(block, pairs, [zeros(block).fill(1), block.w, block.w.map((w, i) => w * block.y[i])]);
+  return byCell(block, pairs, [zeros(block).fill(1), block.w, product(block.w, block.y)]);
 }
 
 const PASSES = {

@@ -36,10 +36,11 @@ export function separableOperator(
   tied?: (number[] | undefined)[],
   kernel: Kernel = new LevelKernel(factors, masses, tied),
 ): Operator {
+  const one = unitIntercept(kernel.size);
   return {
     ...rowQuestions(run, kernel.size),
     geometricVariability: kernel.geometricVariability(),
-    constant: () => unitIntercept(kernel.size),
+    constant: () => one,
     kernel: async (columns) => columns.map(({ g }) => kernel.times(g)),
     pull: levelPull(factors, masses),
   };

@@ -10,7 +10,8 @@ import { INTERCEPT } from "../metric/factor.ts";
 import type { Likelihood } from "../solver/family.ts";
 import { columnsFor } from "../solver/folds.ts";
 import type { Curvature, Slope, Trial } from "../solver/operator.ts";
-import { addScaled, newVectors, plusScaled, scaled, type Vector } from "../vector.ts";
+import { addScaled, newVectors, plusScaled, product, scaled, type Vector } from "../vector.ts";
+import { inWorkspace } from "../wasm.ts";
 import { heldOutResponse, offsetOf, type RowBlock, rowsWhere } from "./block.ts";
 import { type PackedRows, packed, unpacked, type Values, type WeightedRows } from "./packed-rows.ts";
 import { unitIntercept } from "./separable.ts";
@@ -23,9 +24,12 @@ export type Terms = [all: PackedRows] | [all: PackedRows, claims: PackedRows];
 function termValues(v: Vector, offset: Vector | undefined, c: number): Values {
   if (!offset) return { weights: v };
   if (c === 0) return { weights: v, targets: scaled(-1, offset) };
-  const weights = v.slice();
-  for (let i = 0; i < v.length; i++) weights[i] *= Math.exp(c * offset[i]);
-  return { weights };
+  return inWorkspace((space) => {
+    // The loop takes pairs, and an array has room to the end of its cache line.
+    const factors = space.copy(offset);
+    space.loops.exponentiate(factors, 16, Math.ceil(offset.length / 2), c, factors, 16);
+    return { weights: product(v, factors) };
+  });
 }
 
 function claimsOf({ y, w, folds }: RowBlock, fold: number, likelihood: Likelihood): Vector {

@@ -2,9 +2,10 @@
 
 import { type Factor, INTERCEPT, slotOffsets } from "../metric/factor.ts";
 import { bandCount, bandsOf, cellCount, type Pair } from "../metric/pairs.ts";
-import { addGathered, newSlots, type SlotRows } from "../metric/slot-rows.ts";
+import { addGathered, inSpace, type SlotRows } from "../metric/slot-rows.ts";
 import { type Outcomes, responseOf } from "../table/observations.ts";
 import { range, type Vector } from "../vector.ts";
+import { inWorkspace, type Workspace } from "../wasm.ts";
 import type { RowBlock } from "./block.ts";
 
 /** Rows as they were read. */
@@ -51,33 +52,57 @@ export function indexPair(pair: Pair, factors: Factor[]): PairIndex {
   return { size: 1 + cellCount(pair), axes };
 }
 
-export function cellsOf({ rows, width, slots }: SlotRows, { size, axes }: PairIndex): SlotRows {
-  const cells = newSlots(size, rows).fill(INTERCEPT + 1);
-  for (const { column, firstSlot, steps } of axes) {
-    for (let i = 0; i < rows; i++) cells[i] += steps[slots[i * width + column] - firstSlot];
-  }
-  return { rows, width: 1, slots: cells };
+/** Each row's cell as its one slot, in the workspace. */
+export function cellsIn(space: Workspace, block: SlotRows, { axes }: PairIndex): SlotRows {
+  const cells = space.take(Uint32Array, block.rows).fill(INTERCEPT + 1);
+  space.briefly(() => {
+    const [slots, ...shape] = inSpace(space, block);
+    for (const { column, firstSlot, steps } of axes)
+      space.loops.addSteps(slots.subarray(column), ...shape, firstSlot, space.copy(steps), cells);
+  });
+  return { rows: block.rows, width: 1, slots: cells };
+}
+
+/** Lends a block's slots in the workspace, so that many loops over them share one copy. */
+export function withSlots<Result>(
+  { rows, width, slots }: SlotRows,
+  use: (own: SlotRows, space: Workspace) => Result,
+): Result {
+  return inWorkspace((space) => use({ rows, width, slots: space.copy(slots) }, space));
 }
 
 function offsetsOf(block: SlotRows, given: Vector | undefined, terms: Term[]): Vector[] {
-  const count = Math.max(given ? 1 : 0, ...terms.map(({ betas }) => betas.length));
   if (terms.length === 0) return given ? [given] : [];
-  const offsets = range(count).map(() => given?.slice() ?? new Float64Array(block.rows));
-  for (const { pair, betas } of terms) {
-    const slots = pair ? cellsOf(block, pair) : block;
-    for (const [c, offset] of offsets.entries()) addGathered(slots, betas[c] ?? betas[0], offset);
-  }
-  return offsets;
+  const count = Math.max(...terms.map(({ betas }) => betas.length));
+  return withSlots(block, (own, space) => {
+    const offsets = range(count).map(() =>
+      given ? space.copy(given) : space.zeros(Float64Array, block.rows),
+    );
+    for (const { pair, betas } of terms) {
+      space.briefly(() => {
+        const slots = pair ? cellsIn(space, own, pair) : own;
+        for (const [c, offset] of offsets.entries()) addGathered(slots, betas[c] ?? betas[0], offset);
+      });
+    }
+    return offsets.map((offset) => offset.slice());
+  });
 }
 
-export function viewOf(block: TrainingBlock, { target, terms, pair, flat, response = 0 }: View): RowBlock {
+function slotsOf(block: SlotRows, { pair, flat }: View): SlotRows {
+  if (flat) return { rows: block.rows, width: 0, slots: new Uint16Array() };
+  if (!pair) return block;
+  return {
+    rows: block.rows,
+    width: 1,
+    slots: inWorkspace((space) => cellsIn(space, block, pair).slots.slice()),
+  };
+}
+
+export function viewOf(block: TrainingBlock, view: View): RowBlock {
+  const { target, terms, response = 0 } = view;
   const y = responseOf(block, response);
   const { w, modelled = y, severity = y, severityWeight = w, folds } = block;
-  const { rows, width, slots } = flat
-    ? { rows: block.rows, width: 0, slots: new Uint16Array() }
-    : pair
-      ? cellsOf(block, pair)
-      : block;
+  const { rows, width, slots } = slotsOf(block, view);
   const fitted = {
     outcome: { y, w },
     modelled: { y: modelled, w },

@@ -8,54 +8,51 @@ import { extract, interleave, Workspace } from "../wasm.ts";
 import { columnIndex } from "./block.ts";
 import { type Cells, type CrossProducts, pairTables } from "./cross-products.ts";
 
-/** Three pairs of fits are as many as the registers hold. */
-const FITS_AT_ONCE = 6;
-/** In numbers: a cell as assembly/cells.ts takes it, and what it reads and writes for a slot. */
-const [CELL, INPUT, OUTPUT] = [8, 2 * FITS_AT_ONCE, 3 * FITS_AT_ONCE];
+/** Three pairs of fits are as many as the registers hold: the full fit, and a group of folds. */
+const [FITS, FOLDS] = [6, 5];
+/** In numbers: what assembly/cells.ts reads and writes for a slot. */
+const [INPUT, OUTPUT] = [2 * FITS, 3 * FITS];
+
+const groupOf = (fold: number): number => Math.floor(Math.max(0, fold) / FOLDS);
 
 type Moved = { fold: number; t: Vector; delta: Vector };
 
-/** Multiplies for six columns, from `firstColumn` on. It keeps the cells in a workspace of its own. */
+/** Multiplies for the group from `firstFold` on. It keeps the cells in a workspace of its own. */
 function multiplier(
   { keys, weights }: Cells,
   offsets: number[],
   parts: number,
-  firstColumn: number,
+  firstFold: number,
 ): (trials: Moved[]) => Vector[][] {
   const [space, size] = [new Workspace(), offsets[offsets.length - 1]];
   const { layOutCells, multiplyCells } = space.loops;
-  const cells = space.take(Float64Array, CELL * keys.length);
   const [input, output] = [space.zeros(Float64Array, INPUT * size), space.take(Float64Array, OUTPUT * size)];
-  for (const { a, b, firstKey, cells: count } of pairTables(offsets)) {
-    const [from, to] = [firstKey, firstKey + count].map((key) => lastAtMost(keys, key - 1) + 1);
+  const tables = pairTables(offsets).map(({ a, b, firstKey, cells }) => {
+    const [from, to] = [firstKey, firstKey + cells].map((key) => lastAtMost(keys, key - 1) + 1);
+    const table = [
+      space.take(Float64Array, FITS * (to - from)),
+      space.take(Uint16Array, to - from),
+      space.zeros(Uint32Array, a.span),
+    ];
     space.briefly(() => {
       const own = [
         space.copy(keys.subarray(from, to)),
         space.copy(weights.subarray(from * parts, to * parts)),
       ];
-      const firstPart = firstColumn - columnIndex(0);
-      layOutCells(
-        ...own,
-        to - from,
-        parts,
-        firstPart,
-        firstKey,
-        a.firstSlot,
-        b.firstSlot,
-        b.span,
-        cells.subarray(CELL * from),
-      );
+      layOutCells(...own, to - from, parts, firstFold, firstKey, b.span, b.firstSlot, ...table);
     });
-  }
+    return [...table, a.span, a.firstSlot, input, output];
+  });
   return (trials) => {
-    const lanes = trials.map(({ fold }) => columnIndex(fold) - firstColumn);
+    const lanes = trials.map(({ fold }) => columnIndex(fold - firstFold));
     for (const [c, { t, delta }] of trials.entries()) {
       interleave(t, input, lanes[c], INPUT);
-      interleave(delta, input, FITS_AT_ONCE + lanes[c], INPUT);
+      interleave(delta, input, FITS + lanes[c], INPUT);
     }
-    multiplyCells(cells, keys.length, input, output.fill(0));
+    output.fill(0);
+    for (const table of tables) multiplyCells(...table);
     return lanes.map((lane) =>
-      range(3).map((v) => extract(output, v * FITS_AT_ONCE + lane, OUTPUT, new Float64Array(size))),
+      range(3).map((v) => extract(output, v * FITS + lane, OUTPUT, new Float64Array(size))),
     );
   };
 }
@@ -109,8 +106,8 @@ export function fromCrossProducts(
       largest: 0,
     };
   });
-  const multipliers = range(Math.ceil(parts / FITS_AT_ONCE)).map((group) =>
-    multiplier(cells, offsets, parts, group * FITS_AT_ONCE),
+  const multipliers = range(1 + groupOf(folds - 1)).map((group) =>
+    multiplier(cells, offsets, parts, group * FOLDS),
   );
 
   function curvature(trials: Trial[]): Curvature[] {
@@ -120,7 +117,7 @@ export function fromCrossProducts(
       delta: beta.slice().fill(beta[INTERCEPT] - mean, INTERCEPT, INTERCEPT + 1),
     }));
     const products = multipliers.flatMap((multiply, group) =>
-      multiply(moved.filter(({ fold }) => Math.floor(columnIndex(fold) / FITS_AT_ONCE) === group)),
+      multiply(moved.filter(({ fold }) => groupOf(fold) === group)),
     );
     return moved.map(({ fold, t, delta }, c) => {
       const [held, [s, upperT, upperDelta]] = [heldOut[columnIndex(fold)], products[c]];

@@ -14,9 +14,10 @@ import { INTERCEPT } from "../metric/factor.ts";
 import { addScaled, dot, plusScaled, sum, type Vector } from "../vector.ts";
 import { type Curves, finite, type StopReason } from "./curves.ts";
 import type { Column, Operator, Slope } from "./operator.ts";
+import { type Conjugate, projectedOut } from "./projection.ts";
 
-/** Frozen, which tells a checkpoint to store it only once. `norm` is t·s. */
-type Direction = Readonly<{ t: Vector; s: Vector; norm: number }>;
+/** Frozen, which tells a checkpoint to store it only once. */
+type Direction = Readonly<Conjugate>;
 
 interface Fit extends Column {
   beta: Vector;
@@ -95,10 +96,7 @@ export async function startGlm(operator: Operator, columns: Column[], guess: num
 
 /** K g with the remembered directions projected out; or, if next to nothing would be left, K g itself. */
 function nextDirection({ g, directions }: Fit, Kg: Vector): { t: Vector; directions: Direction[] } {
-  const t = directions.reduce(
-    (t, earlier) => addScaled(t, -dot(earlier.s, t) / earlier.norm, earlier.t),
-    Kg.slice() as Vector,
-  );
+  const t = projectedOut(Kg, directions);
   const squared = (v: Vector): number => dot(v.subarray(0, g.length), v);
   return squared(t) > TOLERANCE.vanished * squared(Kg) ? { t, directions } : { t: Kg, directions: [] };
 }

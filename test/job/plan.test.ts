@@ -24,6 +24,11 @@ describe("the plan is within 10% of what the simulator counts", () => {
     ["separable", "large.csv", { components: 12, blockRows: 20_000 }],
     ["gzipped, with folds", "large.csv.gz", { components: 12, select: "cv", blockRows: 50_000 }],
     ["parts", "parts", { components: 12, blockRows: 10_000 }],
+    [
+      "a log link",
+      "large.csv",
+      { response: "claims", exposure: "exposure", components: 12, blockRows: 30_000 },
+    ],
     ["one function", "large.csv", { components: 12 }],
     ["stored", "small.csv", { components: 12, operator: "stored", blockRows: 200 }],
     ["streamed", "small.csv", { components: 12, select: "cv", metric: "gaussian", blockRows: 200 }],
@@ -102,7 +107,7 @@ describe("a plan that cannot run is refused, with need, limit and remedy", () =>
     expect(() => planOf(30_000, 50, { operator: "stored", blockRows: 10_000 })).toThrow(
       /needs 2\.4 GB.*limit is 649 MB.*--block-rows/,
     );
-    expect(() => planOf(90_000, 50, { metric: "gaussian", blockRows: 90_000 })).toThrow(
+    expect(() => planOf(200_000, 50, { metric: "gaussian", components: 9, blockRows: 200_000 })).toThrow(
       /limit is 60 s.*--block-rows/,
     );
     expect(() => planOf(1e8, 50, { blockRows: 10 })).toThrow(

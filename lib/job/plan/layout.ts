@@ -38,7 +38,7 @@ export interface Layout extends Blocking {
 
 /** The share of a function's memory that arrays may fill. */
 export const USABLE_MEMORY = 0.7;
-const ROW_BLOCK = { rowsForOne: 16_384, mostBytes: 64 << 20 };
+const ROW_BLOCK = { rowsForOne: 16_384, cellsARow: 8, mostBytes: 64 << 20 };
 const MATRIX_BLOCK = { leastRows: 256, mostBytes: 128 << 20, mostSeconds: 10 };
 /** Enough to keep a laptop's cores evenly busy. */
 export const BLOCKS_WANTED = 8;
@@ -127,14 +127,25 @@ function crossCellsOf(
     : undefined;
 }
 
-function defaultBlockRows({ operator, rows, rowBytes, entrySeconds, columns }: Layout): number {
+/** The stored operator writes D with plain loops, and the streamed one takes twelve rows at once. */
+function entrySecondsOf({ options }: JobOf<"fit">, { operator, factors, levelSlots, rows }: Layout): number {
+  const { lookUp, exp } = operator === "streamed" ? SECONDS.simd : SECONDS;
+  return (
+    (factors.length + 2) * lookUp +
+    (3 * levelSlots * SECONDS.lookUp) / rows +
+    (options.metric === "gaussian" ? exp : 0)
+  );
+}
+
+function defaultBlockRows({ operator, rows, rowBytes, entrySeconds, columns, crossCells }: Layout): number {
   if (operator === "separable") {
-    // Every block adds a fixed cost to every step, so their number grows as the root of the rows, by doubling.
-    const doublings = Math.max(0, Math.floor(Math.log2(rows / ROW_BLOCK.rowsForOne) / 2));
+    // Every block adds a fixed cost to a round, so their number grows as the root of the rows, by doubling.
+    const rowsForOne = Math.max(ROW_BLOCK.rowsForOne, (crossCells ?? 0) / ROW_BLOCK.cellsARow);
+    const doublings = Math.max(0, Math.floor(Math.log2(rows / rowsForOne) / 2));
     return Math.min(rows / Math.min(BLOCKS_WANTED, 2 ** doublings), ROW_BLOCK.mostBytes / rowBytes);
   }
   const even = rows / BLOCKS_WANTED;
-  const byTime = MATRIX_BLOCK.mostSeconds / (rows * (entrySeconds + columns * SECONDS.multiplyAdd));
+  const byTime = MATRIX_BLOCK.mostSeconds / (rows * (entrySeconds + columns * SECONDS.simd.multiplyAdd));
   const byMemory = operator === "stored" ? MATRIX_BLOCK.mostBytes / (8 * rows) : rows;
   return Math.min(Math.max(even, MATRIX_BLOCK.leastRows), byTime, byMemory);
 }
@@ -160,17 +171,13 @@ export function layOut(job: JobOf<"fit">, rows: number, factors: FactorSize[]): 
     rowBytes: factors.length * (levelSlots <= 1 << 16 ? 2 : 4) + 1 + outcomeBytes,
     outcomeBytes,
     logLink: responsePower(options) > 0,
-    entrySeconds:
-      (factors.length + 2 + levelSlots / rows) * SECONDS.lookUp +
-      (options.metric === "gaussian" ? SECONDS.exp : 0),
+    entrySeconds: 0,
   };
   const layout = {
     ...asSeparable,
     operator: options.operator === "auto" ? cheapestOperator(job, asSeparable) : options.operator,
   };
-  return {
-    ...layout,
-    crossCells: crossCellsOf(job, layout),
-    blockRows: Math.min(rows, options.blockRows ?? Math.ceil(defaultBlockRows(layout))),
-  };
+  layout.entrySeconds = entrySecondsOf(job, layout);
+  layout.crossCells = crossCellsOf(job, layout);
+  return { ...layout, blockRows: Math.min(rows, options.blockRows ?? Math.ceil(defaultBlockRows(layout))) };
 }

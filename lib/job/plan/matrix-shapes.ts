@@ -78,7 +78,7 @@ export function productShape(layout: Layout, columns: number): Shape<"product"> 
     kind: "product",
     tasks,
     seconds:
-      entries * ((stored ? 8 * SECONDS.blockByte : layout.entrySeconds) + columns * SECONDS.multiplyAdd),
+      entries * ((stored ? 8 * SECONDS.blockByte : layout.entrySeconds) + columns * SECONDS.simd.multiplyAdd),
     solverSeconds: projectionSeconds(layout),
     requestBytes:
       (stored ? JSON_BYTES.envelope : factorBytes(layout)) + columns * (8 * layout.rows + JSON_BYTES.chunk),

@@ -18,7 +18,7 @@ export interface ViewSize {
 }
 
 /** For the plan, which does not yet know how many rows have claims. */
-const SHARE_WITH_CLAIMS = 0.15;
+const SHARE_WITH_CLAIMS = 0.1;
 const USUAL_CELLS = 2000;
 const PLAIN_VIEW: ViewSize = { target: "modelled", terms: [] };
 
@@ -30,7 +30,9 @@ export function guessPacked(layout: Layout, view: ViewSize): PackedSize {
   const blocks = blockCount(layout);
   const cells = view.pair ? USUAL_CELLS : factors.reduce((cells, { levels }) => cells * levels, 1);
   const share = view.target === "severity" ? SHARE_WITH_CLAIMS : 1;
-  const distinct = Math.min(share * layout.rows, blocks * cells * Math.max(1, columns - 1));
+  // Rows merge if they share a block, a cell and a fold. Real ones bunch, so this errs high.
+  const places = Math.min(1e15, blocks * cells * Math.max(1, columns - 1));
+  const distinct = -places * Math.expm1((-share * layout.rows) / places);
   const rows = distinct * (logLink ? 1 + SHARE_WITH_CLAIMS / share : 1);
   const codes = mostCodesFor(share * blockRows);
   const groups = Math.min(factors.length, Math.ceil(Math.log(cells) / Math.log(Math.max(2, codes))));

@@ -163,7 +163,7 @@ export function readShape(volume: Volume, predictors: number, outcomeBytes = 0):
 }
 
 export function listClaimsShape(volume: Volume): Shape<"listClaims"> {
-  const seconds = 10 * volume.textBytes * SECONDS.parseByte;
+  const seconds = 60 * volume.textBytes * SECONDS.parseByte;
   return {
     ...overChunks(volume),
     kind: "listClaims",

@@ -55,7 +55,10 @@ export function separableBackend(
             name,
             question,
           })
-        : passes(view, likelihood)(name, question);
+        : passes(name === "leastLosses" ? { ...view, terms: [], flat: true } : view, likelihood)(
+            name,
+            question,
+          );
     return run as RunPass;
   }
 
