@@ -11,6 +11,16 @@ const timed = async (work) => {
 
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
+async function stepTimes() {
+  const steps = [];
+  const onProgress = ({ stage, done }) => {
+    const now = performance.now() / 1000;
+    if (stage === "Fitting") steps[done] = { start: steps[done]?.start ?? now, end: now };
+  };
+  await fit(data, { ...options, onProgress });
+  return steps;
+}
+
 const MEASURES = {
   /** From the call to the model. */
   fit: () => timed(() => fit(data, options)),
@@ -35,13 +45,12 @@ const MEASURES = {
 
   /** The median of the steps. */
   async step() {
-    const reached = [];
-    const onProgress = ({ stage, done }) => {
-      if (stage === "Fitting") reached[done] ??= performance.now() / 1000;
-    };
-    await fit(data, { ...options, onProgress });
-    return median(reached.slice(2).map((time, k) => time - reached[k + 1]));
+    const steps = await stepTimes();
+    return median(steps.slice(2).map(({ start }, k) => start - steps[k + 1].start));
   },
+
+  /** The same for their rounds alone, from the first task sent to the last answer. */
+  pass: async () => median((await stepTimes()).slice(2).map(({ start, end }) => end - start)),
 
   /** One of many quotes, for a model and a row. */
   async quote() {

@@ -11,6 +11,7 @@ import { newFrame, numbersIn } from "../lib/store/codec.ts";
 import { FileStore } from "../lib/store/file-store.ts";
 import { significant } from "../lib/units.ts";
 import { range } from "../lib/vector.ts";
+import { Workspace } from "../lib/wasm.ts";
 import {
   BELGIAN,
   CLI,
@@ -64,7 +65,7 @@ const POISSON_STEPS = {
   response: "ClaimNb",
   exposure: "Exposure",
   predictors: FRENCH,
-  components: 40,
+  components: 100,
   select: "cv",
 };
 
@@ -76,9 +77,11 @@ function storedPair(columns: number, reader: "own" | "bare" | "readFile" = "own"
   numbersIn(frame).fill(0.5);
   const written = Promise.all(names.map((name) => scratch.saveFrame(name, frame)));
   const vectors = range(columns).map(() => new Float64Array(n).fill(1));
+  // The same kind of memory as a step's, since a read's speed depends on its alignment.
+  const room = new Workspace().take(Uint8Array, frame.length);
   const readers = {
-    own: (name: string) => scratch.loadFrame(name, () => frame),
-    bare: (name: string) => store.get(`scratch/bench/${name}`, () => frame),
+    own: (name: string) => scratch.loadFrame(name, () => room),
+    bare: (name: string) => store.get(`scratch/bench/${name}`, () => room),
     readFile: (name: string) => readFileSync(join(store.root, "scratch/bench", name)),
   };
   const timed =
@@ -143,8 +146,8 @@ const ROWS: Record<string, () => [Side, Side]> = {
     () => poisson("--block-rows", "152552"),
   ],
   threads: () => [
-    () => inside("step", french, POISSON_STEPS, "0,1"),
-    () => inside("step", french, POISSON_STEPS, "0"),
+    () => inside("pass", french, POISSON_STEPS, "0,1"),
+    () => inside("pass", french, POISSON_STEPS, "0"),
   ],
 };
 

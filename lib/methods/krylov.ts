@@ -9,7 +9,7 @@
  */
 
 import type { Column, Operator } from "../solver/operator.ts";
-import { projectedOut } from "../solver/projection.ts";
+import { projectOut } from "../solver/projection.ts";
 import { addScaled, dot, scaled, type Vector } from "../vector.ts";
 import { positiveEigenpairs } from "./spectrum.ts";
 import { combination } from "./summary.ts";
@@ -65,7 +65,7 @@ export async function startBases(operator: Operator, origins: Origin[], lengths:
 
 function orthogonalised({ origin: { constant }, directions, waiting }: Basis): Vector {
   const once = [constant, ...directions.map(({ t, s }) => ({ t, s, norm: 1 }))];
-  return projectedOut(waiting[0], [...once, ...once]);
+  return projectOut(waiting[0].slice(), [...once, ...once]);
 }
 
 export const canGrow = ({ waiting }: Basis): boolean => waiting.length > 0;

@@ -6,7 +6,7 @@
  * distances stay Euclidean and, without asymmetric flags, a plain sum over the factors.
  */
 
-import { dot, plusScaled, sum, type Vector } from "../vector.ts";
+import { dot, sum, type Vector } from "../vector.ts";
 import { type Factor, type Line, lineOf, slotOffsets } from "./factor.ts";
 import { interpolate } from "./locate.ts";
 
@@ -56,9 +56,10 @@ function distanceSums(line: Line | undefined, g: Vector, out: Vector): void {
 }
 
 /** Removes a vector's total, in proportion to `mass`. */
-export function withoutTotal(g: Vector, mass: Vector): Vector {
+export function withoutTotal(g: Vector, mass: Vector, out: Vector = new Float64Array(g.length)): Vector {
   const share = sum(g) / sum(mass);
-  return plusScaled(g, -share, mass);
+  for (let l = 0; l < g.length; l++) out[l] = g[l] - share * mass[l];
+  return out;
 }
 
 /** Turns sums of squared distances into inner products about the weighted mean, in place. */
@@ -74,6 +75,7 @@ export class FactorKernel {
   private readonly mass: Vector;
   private readonly share: number;
   private readonly tied: number[];
+  private readonly centred: Vector;
 
   /** `mass` is the training weight in each slot. Slots that are `tied` act as one, so no step can part them. */
   constructor(line: Line | undefined, mass: Vector, share: number, tied: number[] = []) {
@@ -81,12 +83,13 @@ export class FactorKernel {
     this.line = line;
     this.share = share;
     this.tied = tied;
+    this.centred = new Float64Array(mass.length);
     this.mass = this.pooled(mass);
   }
 
   /** Centred on both sides, which keeps rounding from leaking between factors. */
   times(g: Vector, t: Vector = new Float64Array(this.size)): Vector {
-    distanceSums(this.line, withoutTotal(this.pooled(g), this.mass), t);
+    distanceSums(this.line, withoutTotal(this.pooled(g), this.mass, this.centred), t);
     toCentredProducts(t, this.mass, this.share);
     for (const slot of this.tied) t[slot] = t[this.tied[0]];
     return t;

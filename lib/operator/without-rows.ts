@@ -3,7 +3,7 @@
 import { INTERCEPT } from "../metric/factor.ts";
 import { columnsFor } from "../solver/folds.ts";
 import type { Curvature, Slope, Trial } from "../solver/operator.ts";
-import { addScaled, dot, lastAtMost, plusScaled, range, sum, type Vector } from "../vector.ts";
+import { addScaled, dot, lastAtMost, newVectors, plusScaled, range, sum, type Vector } from "../vector.ts";
 import { extract, interleave, Workspace } from "../wasm.ts";
 import { columnIndex } from "./block.ts";
 import { type Cells, type CrossProducts, pairTables } from "./cross-products.ts";
@@ -17,13 +17,16 @@ const groupOf = (fold: number): number => Math.floor(Math.max(0, fold) / FOLDS);
 
 type Moved = { fold: number; t: Vector; delta: Vector };
 
+/** Copies a fit's three products out. */
+type Reader = (products: Vector[]) => void;
+
 /** Multiplies for the group from `firstFold` on. It keeps the cells in a workspace of its own. */
 function multiplier(
   { keys, weights }: Cells,
   offsets: number[],
   parts: number,
   firstFold: number,
-): (trials: Moved[]) => Vector[][] {
+): (trials: Moved[]) => Reader[] {
   const [space, size] = [new Workspace(), offsets[offsets.length - 1]];
   const { layOutCells, multiplyCells } = space.loops;
   const [input, output] = [space.zeros(Float64Array, INPUT * size), space.take(Float64Array, OUTPUT * size)];
@@ -51,9 +54,9 @@ function multiplier(
     }
     output.fill(0);
     for (const table of tables) multiplyCells(...table);
-    return lanes.map((lane) =>
-      range(3).map((v) => extract(output, v * FITS + lane, OUTPUT, new Float64Array(size))),
-    );
+    return lanes.map((lane) => (products) => {
+      for (const [v, product] of products.entries()) extract(output, v * FITS + lane, OUTPUT, product);
+    });
   };
 }
 
@@ -110,19 +113,25 @@ export function fromCrossProducts(
     multiplier(cells, offsets, parts, group * FOLDS),
   );
 
+  // Fresh vectors for these would cost more than their arithmetic.
+  const [Ut, Udelta] = newVectors(2, size);
+  const deltas = newVectors(parts, size);
+
   function curvature(trials: Trial[]): Curvature[] {
-    const moved = trials.map(({ fold, beta, t = none }) => ({
-      fold,
-      t,
-      delta: beta.slice().fill(beta[INTERCEPT] - mean, INTERCEPT, INTERCEPT + 1),
-    }));
+    const moved = trials.map(({ fold, beta, t = none }, c) => {
+      deltas[c].set(beta);
+      deltas[c][INTERCEPT] -= mean;
+      return { fold, t, delta: deltas[c] };
+    });
     const products = multipliers.flatMap((multiply, group) =>
       multiply(moved.filter(({ fold }) => groupOf(fold) === group)),
     );
     return moved.map(({ fold, t, delta }, c) => {
-      const [held, [s, upperT, upperDelta]] = [heldOut[columnIndex(fold)], products[c]];
-      // With U the cells above the diagonal and half of the diagonal, x'(A'WA)y = x'Uy + y'Ux.
-      const [Ut, Udelta] = [addUpper(upperT, held.mass, t), addUpper(upperDelta, held.mass, delta)];
+      const [held, s] = [heldOut[columnIndex(fold)], new Float64Array(size)];
+      products[c]([s, Ut, Udelta]);
+      // With U the upper triangle and half of the diagonal, x'(A'WA)y = x'Uy + y'Ux.
+      addUpper(Ut, held.mass, t);
+      addUpper(Udelta, held.mass, delta);
       return {
         s: addWhole(s, slopesAtMean[columnIndex(fold)].mass, t),
         heldOut: {

@@ -14,7 +14,7 @@ import { INTERCEPT } from "../metric/factor.ts";
 import { addScaled, dot, plusScaled, sum, type Vector } from "../vector.ts";
 import { type Curves, finite, type StopReason } from "./curves.ts";
 import type { Column, Operator, Slope } from "./operator.ts";
-import { type Conjugate, projectedOut } from "./projection.ts";
+import { type Conjugate, projectOut } from "./projection.ts";
 
 /** Frozen, which tells a checkpoint to store it only once. */
 type Direction = Readonly<Conjugate>;
@@ -96,7 +96,7 @@ export async function startGlm(operator: Operator, columns: Column[], guess: num
 
 /** K g with the remembered directions projected out; or, if next to nothing would be left, K g itself. */
 function nextDirection({ g, directions }: Fit, Kg: Vector): { t: Vector; directions: Direction[] } {
-  const t = projectedOut(Kg, directions);
+  const t = projectOut(Kg.slice(), directions);
   const squared = (v: Vector): number => dot(v.subarray(0, g.length), v);
   return squared(t) > TOLERANCE.vanished * squared(Kg) ? { t, directions } : { t: Kg, directions: [] };
 }

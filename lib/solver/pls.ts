@@ -15,7 +15,7 @@ import { INTERCEPT } from "../metric/factor.ts";
 import { addScaled, dot, plusScaled, sum, type Vector } from "../vector.ts";
 import { type Curves, finite, type StopReason } from "./curves.ts";
 import type { Column, Operator, Step } from "./operator.ts";
-import { projectedOut } from "./projection.ts";
+import { projectOut } from "./projection.ts";
 
 /** Frozen, which tells a checkpoint to store it only once. */
 type Direction = Readonly<Step & { s: Vector }>;
@@ -85,11 +85,11 @@ export async function startPls(
 }
 
 /**
- * Projects the earlier scores out of t. In exact arithmetic only the constant and the latest one are
+ * Projects the earlier scores out of t, in place. In exact arithmetic only the constant and the latest one are
  * in it, so those go first; the pass over all of them then has only rounding to remove, and leaves none.
  */
 function orthogonalise(t: Vector, basis: Direction[]): Vector {
-  return projectedOut(t, [basis[0], ...basis.slice(-1), ...basis]);
+  return projectOut(t, [basis[0], ...basis.slice(-1), ...basis]);
 }
 
 /** The latest step took s·Ks / (t·s Σw) from the variability, and b² s·Ks is the sum of g·Kg before and after. */

@@ -8,9 +8,9 @@ export interface Conjugate {
   norm: number;
 }
 
-/** t -= tⱼ (sⱼ·t) / (sⱼ·tⱼ) for each direction in turn, as a new vector. */
-export function projectedOut(t: Vector, directions: readonly Conjugate[]): Vector {
-  return inWorkspace((space) => {
+/** t -= tⱼ (sⱼ·t) / (sⱼ·tⱼ) for each direction in turn, in place. Returns t. */
+export function projectOut(t: Vector, directions: readonly Conjugate[]): Vector {
+  inWorkspace((space) => {
     const [own, earlier, s] = [
       space.copy(t),
       space.take(Float64Array, t.length),
@@ -21,6 +21,7 @@ export function projectedOut(t: Vector, directions: readonly Conjugate[]): Vecto
       s.set(direction.s);
       space.loops.projectOut(own, earlier, t.length, s, direction.s.length, direction.norm);
     }
-    return own.slice();
+    t.set(own);
   });
+  return t;
 }
