@@ -142,8 +142,8 @@ const ROWS: Record<string, () => [Side, Side]> = {
   },
   sim: () => [() => poisson("--engine", "sim"), poisson],
   "sim-blocks": () => [
-    () => poisson("--block-rows", "152552", "--engine", "sim"),
-    () => poisson("--block-rows", "152552"),
+    () => poisson("--block-rows", "305103", "--engine", "sim"),
+    () => poisson("--block-rows", "305103"),
   ],
   threads: () => [
     () => inside("pass", french, POISSON_STEPS, "0,1"),

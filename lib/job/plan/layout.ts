@@ -38,7 +38,7 @@ export interface Layout extends Blocking {
 
 /** The share of a function's memory that arrays may fill. */
 export const USABLE_MEMORY = 0.7;
-const ROW_BLOCK = { rowsForOne: 16_384, cellsARow: 8, mostBytes: 64 << 20 };
+const ROW_BLOCK = { rowsForTwo: 65_536, mostBytes: 64 << 20 };
 const MATRIX_BLOCK = { leastRows: 256, mostBytes: 128 << 20, mostSeconds: 10 };
 /** Enough to keep a laptop's cores evenly busy. */
 export const BLOCKS_WANTED = 8;
@@ -137,13 +137,21 @@ function entrySecondsOf({ options }: JobOf<"fit">, { operator, factors, levelSlo
   );
 }
 
-function defaultBlockRows({ operator, rows, rowBytes, entrySeconds, columns, crossCells }: Layout): number {
-  if (operator === "separable") {
-    // Every block adds a fixed cost to a round, so their number grows as the root of the rows, by doubling.
-    const rowsForOne = Math.max(ROW_BLOCK.rowsForOne, (crossCells ?? 0) / ROW_BLOCK.cellsARow);
-    const doublings = Math.max(0, Math.floor(Math.log2(rows / rowsForOne) / 2));
-    return Math.min(rows / Math.min(BLOCKS_WANTED, 2 ** doublings), ROW_BLOCK.mostBytes / rowBytes);
-  }
+/**
+ * Each block adds an answer that one thread must receive and add, so the best number grows as the root of the rows
+ * over that answer's size. It doubles, to stay a multiple of the cores.
+ */
+function rowBlocksWanted({ rows, levelSlots, columns, crossCells }: Layout): number {
+  if (rows < ROW_BLOCK.rowsForTwo) return 1;
+  const answerRows = crossCells ? crossCells / 8 : 4 * levelSlots * columns;
+  const doublings = Math.floor(Math.log2(rows / Math.max(answerRows, ROW_BLOCK.rowsForTwo / 4)) / 2);
+  return Math.min(BLOCKS_WANTED, 2 ** Math.max(1, doublings));
+}
+
+function defaultBlockRows(layout: Layout): number {
+  const { operator, rows, rowBytes, entrySeconds, columns } = layout;
+  if (operator === "separable")
+    return Math.min(rows / rowBlocksWanted(layout), ROW_BLOCK.mostBytes / rowBytes);
   const even = rows / BLOCKS_WANTED;
   const byTime = MATRIX_BLOCK.mostSeconds / (rows * (entrySeconds + columns * SECONDS.simd.multiplyAdd));
   const byMemory = operator === "stored" ? MATRIX_BLOCK.mostBytes / (8 * rows) : rows;
