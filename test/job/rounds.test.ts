@@ -104,6 +104,19 @@ it.each([0, 1e6])(
   },
 );
 
+it("the blocks that a stage steps over take the cache from the rows that they were made of", async () => {
+  const [store, reads] = [new FileStore(folder), []];
+  const counting = {
+    put: (key, bytes) => store.put(key, bytes),
+    get: (key) => reads.push(key) && store.get(key),
+  };
+  const scratch = new Scratch(counting, "room", { cacheBytes: 30_000 });
+  const [rows, packed] = ["rows", "packed"].map((folder) => [0, 1, 2].map((block) => `${folder}/${block}`));
+  for (const name of [...rows, ...packed]) await scratch.save(name, new Float64Array(1000));
+  for (const name of [...rows, ...packed, ...packed, ...packed]) await scratch.lookAtCached(name, () => {});
+  expect(reads).toHaveLength(6);
+});
+
 it("checkpoints write a frozen direction once, and a cold reader gets them all", async () => {
   const [scratch, annexes, basis] = [scratchFor("checkpoints"), new Annexes(), []];
   const checkpoint = (sequence) => ({

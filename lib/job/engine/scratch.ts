@@ -2,6 +2,7 @@ import { LostObject } from "../../errors.ts";
 import { decode, encode, isIntact, seal } from "../../store/codec.ts";
 import { SpareMemory } from "../../store/spare-memory.ts";
 import type { Room, Store } from "../../store/store.ts";
+import { sum } from "../../vector.ts";
 import { SCRATCH_PREFIX } from "../deployment.ts";
 
 /** Scratch that outlives its run: the parts of a priced file, until the client has joined them. */
@@ -74,11 +75,8 @@ export class Scratch {
     if (cached) return use(cached.value as T);
     return this.spare.lend(async (room) => {
       const frame = await this.loadFrame(name, room);
-      return use(
-        frame.length > this.roomInCache(folderOf(name))
-          ? decode(frame)
-          : this.kept(name, new Uint8Array(frame)),
-      );
+      const fits = this.makeRoom(folderOf(name), frame.length);
+      return use(fits ? this.kept(name, new Uint8Array(frame)) : decode(frame));
     });
   }
 
@@ -94,17 +92,20 @@ export class Scratch {
   }
 
   /**
-   * Only the first folder that was asked for and the latest are kept, and a full cache keeps what it has, since
-   * evicting would defeat a cyclic scan.
+   * A stage's steps read the latest folder, so the oldest gives way to it, and any other goes at once. But a folder
+   * that fills the cache keeps what it has, since evicting would defeat a cyclic scan.
    */
-  private roomInCache(folder: string): number {
-    const [first] = this.cache.values();
-    let room = this.cacheBytes;
-    for (const [name, entry] of this.cache) {
-      if (entry.folder === folder || entry.folder === first.folder) room -= entry.bytes;
+  private makeRoom(folder: string, bytes: number): boolean {
+    const entries = [...this.cache];
+    const others = entries.filter(([, entry]) => entry.folder !== folder);
+    let room =
+      this.cacheBytes - bytes - sum(entries.map(([, entry]) => (entry.folder === folder ? entry.bytes : 0)));
+    if (room < 0) return false;
+    for (const [name, entry] of others) {
+      if (entry.folder === others[0][1].folder && entry.bytes <= room) room -= entry.bytes;
       else this.cache.delete(name);
     }
-    return room;
+    return true;
   }
 
   async list(folder = ""): Promise<string[]> {
