@@ -15,7 +15,7 @@ import { inWorkspace } from "../wasm.ts";
 import { heldOutResponse, offsetOf, type RowBlock, rowsWhere } from "./block.ts";
 import { type PackedRows, packed, unpacked, type Values, type WeightedRows } from "./packed-rows.ts";
 import { unitIntercept } from "./separable.ts";
-import { exponentialSums, linearSums } from "./sweep.ts";
+import { exponentialSums, type Lane, type LinearSums, linearSums } from "./sweep.ts";
 
 /** A block as the loss's terms see it. Least squares has only the first. */
 export type Terms = [all: PackedRows] | [all: PackedRows, claims: PackedRows];
@@ -73,86 +73,58 @@ export function termsOf(whole: RowBlock, likelihood: Likelihood, fits: number, s
 type Fit = Trial & { mass: Vector; g?: Vector; s?: Vector };
 
 /** Writes A'(v u) into `g`, A'v into `mass` and A'(v f) into `s`. A'v takes a sweep along the constant. */
-function linearSlope(rows: PackedRows, size: number, fits: Fit[]) {
+function linearSlope(rows: PackedRows, size: number, fits: Fit[]): LinearSums[] {
   const one = unitIntercept(size);
-  const level = linearSums(
-    rows,
-    size,
-    fits.map(({ fold, beta, g, mass }) => ({ fold, beta, t: one, into: [g, mass] })),
-  );
-  const along = fits.some(({ t }) => t)
-    ? linearSums(
-        rows,
-        size,
-        fits.map((fit) => ({ ...fit, into: [undefined, fit.s] })),
-      )
-    : [];
-  return level.map((sums, c) => ({ ...sums, largest: along[c]?.largest ?? 0 }));
+  const alongOne = fits.map(({ fold, beta, g, mass }): Lane => ({ fold, beta, t: one, into: [g, mass] }));
+  const alongT = fits.map((fit): Lane => ({ ...fit, into: [undefined, fit.s] }));
+  const level = linearSums(rows, size, alongOne);
+  const moving = fits.some(({ t }) => t) ? linearSums(rows, size, alongT) : [];
+  return level.map((sums, k) => ({ ...sums, largest: moving[k]?.largest ?? 0 }));
 }
 
+type TermSums = Pick<Slope, "loss" | "heldOutLoss" | "largest">;
+
 /** The term Σ v e^(c η) / c. Writes its gradient into `mass`, and that gradient's weights times f into `s`. */
-function termSlope(
-  rows: PackedRows,
-  size: number,
-  fits: Fit[],
-  c: number,
-): Omit<Slope, "g" | "mass" | "s">[] {
+function termSlope(rows: PackedRows, size: number, fits: Fit[], c: number): TermSums[] {
   if (c === 0) {
-    // Only the total of v u is wanted, which is the intercept's entry.
-    const totals = fits.map(() => new Float64Array(INTERCEPT + 1));
-    return linearSlope(
-      rows,
-      size,
-      fits.map((fit, k) => ({ ...fit, g: totals[k] })),
-    ).map(({ heldOut, largest }, k) => {
-      return { loss: -totals[k][INTERCEPT], heldOutLoss: -heldOut.uf, largest };
+    // Here u = -η, and only the total of v u is wanted, which is the intercept's entry.
+    const totalled = fits.map((fit) => ({ ...fit, g: new Float64Array(INTERCEPT + 1) }));
+    return linearSlope(rows, size, totalled).map(({ heldOut, largest }, k) => {
+      return { loss: -totalled[k].g[INTERCEPT], heldOutLoss: -heldOut.uf, largest };
     });
   }
-  return exponentialSums(
-    rows,
-    size,
-    fits.map((fit) => ({ ...fit, into: [fit.mass, fit.s] })),
-    c,
-  ).map(({ heldOut, largest }, k) => {
+  const lanes = fits.map((fit): Lane => ({ ...fit, into: [fit.mass, fit.s] }));
+  return exponentialSums(rows, size, lanes, c).map(({ heldOut, largest }, k) => {
     return { loss: fits[k].mass[INTERCEPT] / c, heldOutLoss: heldOut / c, largest };
   });
 }
 
 export function slope([all, claims]: Terms, size: number, trials: Trial[], { power }: Likelihood): Slope[] {
   const vectors = newVectors(3 * trials.length, size);
-  const slopes = trials.map((_, c) => ({
-    g: vectors[3 * c],
-    mass: vectors[3 * c + 1],
-    s: vectors[3 * c + 2],
-  }));
-  const fits = trials.map((trial, c) => ({ ...trial, ...slopes[c] }));
+  const out = trials.map((_, k) => ({ g: vectors[3 * k], mass: vectors[3 * k + 1], s: vectors[3 * k + 2] }));
+  const fits = trials.map((trial, k) => ({ ...trial, ...out[k] }));
   if (!claims) {
-    return linearSlope(all, size, fits).map(({ uu, heldOut, largest }, c) => {
-      return { ...slopes[c], loss: uu, heldOutLoss: heldOut.uu, largest };
+    return linearSlope(all, size, fits).map(({ uu, heldOut, largest }, k) => {
+      return { ...out[k], loss: uu, heldOutLoss: heldOut.uu, largest };
     });
   }
-  const actual = termSlope(
-    claims,
-    size,
-    fits.map(({ fold, beta, g }) => ({ fold, beta, mass: g })),
-    1 - power,
-  );
-  return termSlope(all, size, fits, 2 - power).map((expected, c) => ({
-    ...slopes[c],
-    g: addScaled(slopes[c].g, -1, slopes[c].mass),
-    loss: 2 * (expected.loss - actual[c].loss),
-    heldOutLoss: 2 * (expected.heldOutLoss - actual[c].heldOutLoss),
-    largest: expected.largest,
+  const intoG = fits.map(({ fold, beta, g }) => ({ fold, beta, mass: g }));
+  const actual = termSlope(claims, size, intoG, 1 - power);
+  const expected = termSlope(all, size, fits, 2 - power);
+  return out.map(({ g, mass, s }, k) => ({
+    g: addScaled(g, -1, mass),
+    mass,
+    s,
+    loss: 2 * (expected[k].loss - actual[k].loss),
+    heldOutLoss: 2 * (expected[k].heldOutLoss - actual[k].heldOutLoss),
+    largest: expected[k].largest,
   }));
 }
 
 export function curvature([all]: Terms, size: number, trials: Trial[]): Curvature[] {
   const s = newVectors(trials.length, size);
-  return linearSums(
-    all,
-    size,
-    trials.map((trial, c) => ({ ...trial, into: [undefined, s[c]] })),
-  ).map(({ heldOut }, c) => ({ s: s[c], heldOut }));
+  const lanes = trials.map((trial, k): Lane => ({ ...trial, into: [undefined, s[k]] }));
+  return linearSums(all, size, lanes).map(({ heldOut }, k) => ({ s: s[k], heldOut }));
 }
 
 /** The passes that a fit repeats. */

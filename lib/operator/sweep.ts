@@ -87,24 +87,24 @@ export function exponentialSums(
   lanes: Lane[],
   scale: number,
 ): { heldOut: number; largest: number }[] {
-  return inWorkspace((space) => sweep(space, rows, size, lanes, scale)).map(([largest, heldOut]) => ({
-    heldOut,
-    largest,
-  }));
+  const sums = inWorkspace((space) => sweep(space, rows, size, lanes, scale));
+  return sums.map(([largest, heldOut]) => ({ heldOut, largest }));
 }
 
-/** With u = target - η: writes A'(v u) and A'(v f) over the training rows, and gives sums of v × products. */
-export function linearSums(
-  rows: PackedRows,
-  size: number,
-  lanes: Lane[],
-): { uu: number; heldOut: Curvature["heldOut"]; largest: number }[] {
-  return inWorkspace((space) => sweep(space, rows, size, lanes, 0)).map(
-    ([largest, uu, uf, ff, training], c) => {
-      const { fold } = lanes[c];
-      const { spread = [] } = rows.values[columnIndex(fold)] ?? rows.values[0];
-      const [all, heldOut] = [sum(spread), spread[fold] ?? 0];
-      return { uu: training + (all - heldOut), heldOut: { uu: uu + heldOut, uf, ff }, largest };
-    },
-  );
+export interface LinearSums {
+  /** Σ v u² over the training rows. */
+  uu: number;
+  heldOut: Curvature["heldOut"];
+  largest: number;
+}
+
+/** With u = target - η: writes A'(v u) and A'(v f) over the training rows. */
+export function linearSums(rows: PackedRows, size: number, lanes: Lane[]): LinearSums[] {
+  const sums = inWorkspace((space) => sweep(space, rows, size, lanes, 0));
+  return sums.map(([largest, uu, uf, ff, training], k) => {
+    const { fold } = lanes[k];
+    const { spread = [] } = rows.values[columnIndex(fold)] ?? rows.values[0];
+    const [all, heldOut] = [sum(spread), spread[fold] ?? 0];
+    return { uu: training + (all - heldOut), heldOut: { uu: uu + heldOut, uf, ff }, largest };
+  });
 }

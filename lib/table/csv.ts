@@ -28,8 +28,15 @@ function numberLines(lines: Float64Array, first: number, end: number, line: numb
   return line + (end - first);
 }
 
-/** Codes the records that are rows. `suspects` are the rows that might hold totals. */
-function codeRows(space: Workspace, fields: Fields, firstLine: number, dialect: Dialect) {
+interface CodedRows extends ReturnType<Coder["finish"]> {
+  count: number;
+  lines: Float64Array;
+  emptyLines: number[];
+  /** The rows that might hold totals. */
+  suspects: number[];
+}
+
+function codeRows(space: Workspace, fields: Fields, firstLine: number, dialect: Dialect): CodedRows {
   const { file } = dialect;
   const isSheet = dialect.format === "xlsx";
   const width = dialect.header.length;
@@ -65,7 +72,7 @@ function codeRows(space: Workspace, fields: Fields, firstLine: number, dialect: 
     coder.add(fields);
   }
 
-  return { ...coder.finish(), records: coder.count, lines, emptyLines, suspects };
+  return { ...coder.finish(), count: coder.count, lines, emptyLines, suspects };
 }
 
 /** Parses whole records that start on `firstLine`. `endsFile` says that no rows follow them. */
@@ -74,15 +81,9 @@ export function readCsv(bytes: Uint8Array, firstLine: number, endsFile: boolean,
   const isSheet = dialect.format === "xlsx";
   const width = dialect.header.length;
   const fields = new Fields(bytes, dialect);
-  const {
-    columns: coded,
-    startOf,
-    records,
-    lines,
-    emptyLines,
-    suspects,
-  } = inWorkspace((space) => codeRows(space, fields, firstLine, dialect));
-  let count = records;
+  const coded = inWorkspace((space) => codeRows(space, fields, firstLine, dialect));
+  const { startOf, lines, emptyLines, suspects } = coded;
+  let { count } = coded;
   const cells = (row: number): string[] => {
     fields.read(startOf(row));
     return fields.cells().slice(0, width);
@@ -93,7 +94,7 @@ export function readCsv(bytes: Uint8Array, firstLine: number, endsFile: boolean,
   refuseInnerTotals({ file, count, lines, cells }, suspects);
 
   const columns = dialect.columns.map(({ name, decimals, dateOrder }, c) => {
-    const { codes, bounds } = coded[c];
+    const { codes, bounds } = coded.columns[c];
     return {
       name,
       decimals,
