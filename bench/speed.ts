@@ -118,8 +118,9 @@ const ROWS: Record<string, () => [Side, Side]> = {
   "paper-warm": () => paperPair("warmFit"),
   "stored-1": () => storedPair(1),
   "stored-6": () => storedPair(6),
-  "stored-readFile": () => storedPair(6, "readFile"),
-  "stored-bare": () => storedPair(1, "bare"),
+  "stored-1-bare": () => storedPair(1, "bare"),
+  "stored-6-bare": () => storedPair(6, "bare"),
+  "stored-6-readFile": () => storedPair(6, "readFile"),
   streamed: () => [
     () =>
       inside("step", generated, {

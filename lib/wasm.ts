@@ -1,5 +1,6 @@
 /** The loops of assembly/, which the build compiles into loops.wasm.ts, and their memory. */
 
+import { RunError } from "./errors.ts";
 import { LOOP_NAMES, LOOPS_WASM } from "./loops.wasm.ts";
 import type { Vector } from "./vector.ts";
 
@@ -32,6 +33,18 @@ const FIRST_FREE = 4096;
 
 let compiled: object | undefined;
 
+function newMemory(): Memory {
+  try {
+    return new WebAssembly.Memory({ initial: 1, maximum: 65_536, shared: true });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new RunError(
+      "WebAssembly could not reserve its address space, about 10 GB at a time that it never fills. " +
+        "Lift the limit on virtual memory (ulimit -v), and run again.",
+    );
+  }
+}
+
 /** A memory, the arrays in it, and the loops that work on them. */
 export class Workspace {
   readonly loops: Loops;
@@ -39,7 +52,7 @@ export class Workspace {
    * No other thread sees it. But an unshared memory detaches its buffer when it grows, and after that V8 checks every
    * access to every typed array, which halves the speed of JavaScript's own loops.
    */
-  private readonly memory = new WebAssembly.Memory({ initial: 1, maximum: 65_536, shared: true });
+  private readonly memory = newMemory();
   private buffer = this.memory.buffer;
   /** Growing gives a new buffer, and leaves the old ones valid. */
   private readonly buffers = new Set<ArrayBufferLike>([this.buffer]);
@@ -51,8 +64,18 @@ export class Workspace {
     const byAddress =
       (loop: Loop): Loop =>
       (...values) =>
-        loop(...values.map((value) => (typeof value === "object" ? value.byteOffset : value)));
+        loop(...values.map((value) => (typeof value === "object" ? this.addressOf(value) : value)));
     this.loops = Object.fromEntries(LOOP_NAMES.map((name) => [name, byAddress(exports[name])])) as Loops;
+  }
+
+  private addressOf(array: Numbers): number {
+    if (!this.holds(array)) throw new Error("A loop was given an array from outside its workspace.");
+    return array.byteOffset;
+  }
+
+  /** Whether nothing is taken, though the memory once grew past this size. It can never shrink. */
+  isIdleAbove(bytes: number): boolean {
+    return this.top === FIRST_FREE && this.buffer.byteLength > bytes;
   }
 
   /** Frees the arrays that `work` takes, so it must return copies. */
@@ -101,13 +124,17 @@ export class Workspace {
   }
 }
 
+/** More than any block of a default plan takes in a step. */
+const KEPT_BYTES = 256 << 20;
 let common: Workspace | undefined;
 
 /** Lends this thread's workspace, and frees what `work` took from it. */
 export function inWorkspace<Result>(work: (space: Workspace) => Result): Result {
   common ??= new Workspace();
   const space = common;
-  return space.briefly(() => work(space));
+  const result = space.briefly(() => work(space));
+  if (space.isIdleAbove(KEPT_BYTES)) common = undefined;
+  return result;
 }
 
 let spare: WeakRef<Workspace> | undefined;

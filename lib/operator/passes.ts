@@ -6,13 +6,15 @@ import { type Likelihood, leastLoss, unitLoss, unitResidual } from "../solver/fa
 import { type Column, FULL_FIT, type Step, type Trial } from "../solver/operator.ts";
 import { addScaled, indices, product, type Vector } from "../vector.ts";
 import { columnIndex, heldOutResponse, offsetOf, type RowBlock } from "./block.ts";
-import { curvature, slope, type Terms, termsOf } from "./slopes.ts";
+import { curvature, type LossTerms, slope, termsOf } from "./slopes.ts";
 import { cellsIn, type PairIndex, withSlots } from "./view.ts";
 
 const zeros = ({ rows }: RowBlock): Vector => new Float64Array(rows);
 
 /** A pass that a fit repeats, here on rows that were not packed for it. */
-function once<Answer>(pass: (terms: Terms, size: number, trials: Trial[], likelihood: Likelihood) => Answer) {
+function once<Answer>(
+  pass: (terms: LossTerms, size: number, trials: Trial[], likelihood: Likelihood) => Answer,
+) {
   return (block: RowBlock, size: number, trials: Trial[], likelihood: Likelihood): Answer => {
     const fits = 1 + Math.max(0, ...trials.map(({ fold }) => columnIndex(fold)));
     return pass(termsOf(block, likelihood, fits), size, trials, likelihood);

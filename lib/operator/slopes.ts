@@ -18,7 +18,7 @@ import { unitIntercept } from "./separable.ts";
 import { exponentialSums, type Lane, type LinearSums, linearSums } from "./sweep.ts";
 
 /** A block as the loss's terms see it. Least squares has only the first. */
-export type Terms = [all: PackedRows] | [all: PackedRows, claims: PackedRows];
+export type LossTerms = [all: PackedRows] | [all: PackedRows, claims: PackedRows];
 
 /** An offset goes into the weight v e^(c offset) or, where the term is linear, into the target. */
 function termValues(v: Vector, offset: Vector | undefined, c: number): Values {
@@ -40,7 +40,7 @@ function claimsOf({ y, w, folds }: RowBlock, fold: number, likelihood: Likelihoo
 }
 
 /** `fits` counts the full fit and the folds. With a `size`, the number of slots, the rows are packed for many passes. */
-export function termsOf(whole: RowBlock, likelihood: Likelihood, fits: number, size?: number): Terms {
+export function termsOf(whole: RowBlock, likelihood: Likelihood, fits: number, size?: number): LossTerms {
   const { power, ceiling } = likelihood;
   function term(
     block: RowBlock,
@@ -99,7 +99,12 @@ function termSlope(rows: PackedRows, size: number, fits: Fit[], c: number): Term
   });
 }
 
-export function slope([all, claims]: Terms, size: number, trials: Trial[], { power }: Likelihood): Slope[] {
+export function slope(
+  [all, claims]: LossTerms,
+  size: number,
+  trials: Trial[],
+  { power }: Likelihood,
+): Slope[] {
   const vectors = newVectors(3 * trials.length, size);
   const out = trials.map((_, k) => ({ g: vectors[3 * k], mass: vectors[3 * k + 1], s: vectors[3 * k + 2] }));
   const fits = trials.map((trial, k) => ({ ...trial, ...out[k] }));
@@ -121,7 +126,7 @@ export function slope([all, claims]: Terms, size: number, trials: Trial[], { pow
   }));
 }
 
-export function curvature([all]: Terms, size: number, trials: Trial[]): Curvature[] {
+export function curvature([all]: LossTerms, size: number, trials: Trial[]): Curvature[] {
   const s = newVectors(trials.length, size);
   const lanes = trials.map((trial, k): Lane => ({ ...trial, into: [undefined, s[k]] }));
   return linearSums(all, size, lanes).map(({ heldOut }, k) => ({ s: s[k], heldOut }));

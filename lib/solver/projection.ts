@@ -8,7 +8,7 @@ export interface Conjugate {
   norm: number;
 }
 
-/** t -= tⱼ (sⱼ·t) / (sⱼ·tⱼ) for each direction in turn, in place. Returns t. */
+/** t -= tⱼ (sⱼ·t) / (sⱼ·tⱼ) for each direction in turn, in place. Each tⱼ is as long as t. Returns t. */
 export function projectOut(t: Vector, directions: readonly Conjugate[]): Vector {
   inWorkspace((space) => {
     const [own, earlier, s] = [

@@ -13,7 +13,7 @@ const SUBTOTAL = /^sub/i;
 const NEARBY_ROWS = 500;
 const GROUP_TOTAL = /^(?:sub-?)?(?:totale?|totaal) | (?:sub-?)?(?:totale?|totaal|ergebnis|summe)$/i;
 /** A quick test of a row's text, which every row that `refuseInnerTotals` refuses passes. */
-export const MENTIONS_TOTAL: RegExp = /tota|sum|somme|gesamt|ergebnis/i;
+export const MENTIONS_TOTAL: RegExp = /(?:totaa?le?s?|sum(?:a|me)?|somme|gesamt|ergebnis)(?![a-z])/i;
 const MARKS: DecimalMark[] = [".", ","];
 const CELLS_SUMMED = 100_000;
 const FEWEST_TERMS = 3;

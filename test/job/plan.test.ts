@@ -30,6 +30,7 @@ describe("the plan is within 10% of what the simulator counts", () => {
       { response: "claims", exposure: "exposure", components: 12, blockRows: 30_000 },
     ],
     ["one function", "large.csv", { components: 12 }],
+    ["streamed in one function", "small.csv", { components: 12, metric: "gaussian" }],
     ["stored", "small.csv", { components: 12, operator: "stored", blockRows: 200 }],
     ["streamed", "small.csv", { components: 12, select: "cv", metric: "gaussian", blockRows: 200 }],
   ])("%s", async (name, data, options) => {

@@ -95,7 +95,7 @@ export class Coordinator implements Context {
       const round: Round = { kind: shape.kind, request, tree: treeFor(shape.tasks, shape.answerBytes) };
       const crew = this.setting.crewFor(shape, this.job);
       const answer = await (crew ? this.inPlace(round, shape, crew) : this.fanOut(round, shape));
-      if (process.env.TR) this.ledger.sequence++;
+      this.ledger.sequence++;
       this.roundsDone++;
       return answer as AnswerOf<Name>;
     });

@@ -74,7 +74,7 @@ class Forecaster {
     this.byAdvance({ requests, bytes: RECORD_BYTES.job + checkpointBytes + residentBytes });
     this.invokedAt = this.advanceSeconds;
     this.unsavedSeconds = Number.POSITIVE_INFINITY;
-    this.holdsRows = false;
+    this.holdsRows = residentBytes > 0;
   }
 
   byAdvance(reads?: Traffic, writes?: Traffic): void {
@@ -112,6 +112,10 @@ class Forecaster {
     if (this.unsavedSeconds >= DEPLOYMENT.checkpointSeconds) this.checkpoint(round);
     this.byAdvance(shape.reads, shape.writes);
     if (isOverRows(shape) && !this.holdsRows) this.byAdvance(shape.cachedReads);
+    else if (round.residentBytes && !this.holdsRows) {
+      this.byAdvance({ requests: 1, bytes: round.residentBytes });
+      this.holdsRows = true;
+    }
     // Packing writes new blocks, which the next round has to read.
     if (isOverRows(shape)) this.holdsRows = shape.kind !== "pack";
     this.advanceSeconds += shape.seconds;

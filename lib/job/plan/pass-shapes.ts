@@ -66,7 +66,8 @@ export function packShape(layout: Layout, view: ViewSize = PLAIN_VIEW): Shape<"p
     answerBytes: JSON_BYTES.envelope / 2,
     cachedReads: { requests: tasks, bytes: rowBlockBytes(layout) },
     writes: { requests: tasks, bytes: guessPacked(layout, view).bytes },
-    memoryBytes: layout.blockRows * (4 * layout.rowBytes + 32 * (1 + fitsIn(view))),
+    memoryBytes:
+      layout.blockRows * (4 * layout.rowBytes + 10 * layout.factors.length + 32 * (1 + fitsIn(view))),
   };
 }
 

@@ -7,7 +7,7 @@ import type { RowBlock } from "../../operator/block.ts";
 import { addCells, type CrossProducts, crossProductsOf } from "../../operator/cross-products.ts";
 import { lookUpsOf, type PackedSize } from "../../operator/packed-rows.ts";
 import { type Answer, type PassName, type PassRequest, passOver } from "../../operator/passes.ts";
-import { STEPS, type StepName, type Terms, termsOf } from "../../operator/slopes.ts";
+import { type LossTerms, STEPS, type StepName, termsOf } from "../../operator/slopes.ts";
 import { type TrainingBlock, type View, viewOf } from "../../operator/view.ts";
 import { foldOf } from "../../solver/folds.ts";
 import { encode as encodeFrame } from "../../store/codec.ts";
@@ -129,7 +129,7 @@ export const pack: RoundKind<PackRequest, PackedSize> = {
 /** A step's pass, over packed blocks. */
 export const step: RoundKind<PassRequest<StepName> & { folder: string }, Answer<StepName>> = {
   work: ({ name, size, question, likelihood, folder }, task, { scratch }) =>
-    scratch.lookAtCached(folder + task, (terms: Terms) => STEPS[name](terms, size, question, likelihood)),
+    scratch.lookAtCached(folder + task, (terms: LossTerms) => STEPS[name](terms, size, question, likelihood)),
   add: addSums,
 };
 
