@@ -87,7 +87,11 @@ export function planFor(
     sum(rounds.map(({ shape, annexBytes }) => (shape.writes?.bytes ?? 0) + annexBytes)),
   );
   const cores = availableParallelism();
-  const resultBytes = 2000 + 2 * shapes.factorBytes(layout) + 45 * layout.levelSlots + 100 * layout.maxSteps;
+  // Without tables, a model holds each row's levels, its α and its two scores' coefficients.
+  const { tailSlots, levelSlots, rows, factors } = layout;
+  const formBytes = tailSlots === levelSlots ? 25 * levelSlots : rows * (61 + 2.2 * factors.length);
+  const resultBytes =
+    2000 + formBytes + 2 * shapes.factorBytes(layout) + 20 * levelSlots + 100 * layout.maxSteps;
   const plan: Plan = {
     engine: job.engine,
     operator: layout.operator,
