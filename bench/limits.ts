@@ -11,7 +11,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HEAP_CAP_MB, OVERSIZED } from "../test/support/oversized.ts";
 
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 const REPORT_PEAK =
   "data:text/javascript,process.on('exit', () => console.log(process.resourceUsage().maxRSS))";
 const FIT = ["--response", "y", "--predictors", "x", "--components", "1", "--out", "model.json"];

@@ -45,7 +45,7 @@ export function paperLines(): string[] {
   return [header, ...all.filter((_, i) => i % 11 === 0).slice(0, 11_028)];
 }
 
-export const CLI: string = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+export const CLI: string = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 
 export interface Measurement {
   seconds: number;

@@ -60,6 +60,14 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
-await program.parseAsync().catch((error: unknown) => {
-  process.exitCode = exitStatusFor(error);
-});
+// A command that is left waiting for nothing must not pass for one that succeeded.
+const abandon = (): void => {
+  process.exitCode = EXIT.failed;
+};
+process.once("beforeExit", abandon);
+program
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = exitStatusFor(error);
+  })
+  .finally(() => process.off("beforeExit", abandon));

@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { COVERS, PREDICTORS, writePortfolio } from "./portfolio.ts";
 
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 const FOLDER = "demo-output";
 const POLICIES = 3200;
 const RENEWALS = 5000;

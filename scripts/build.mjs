@@ -83,6 +83,10 @@ const leaveOnDemand = ({ kind, path, resolveDir }) => {
 const command = await build({
   ...modules,
   entryPoints: { cli: "cli/main.ts" },
+  // Starting Node's loader of ES modules would take a seventh of --help's time.
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+  banner: {},
   plugins: [{ name: "on-demand", setup: (plugin) => plugin.onResolve({ filter: /^\./ }, leaveOnDemand) }],
 });
 

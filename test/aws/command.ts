@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
 
-const CLI = join(import.meta.dirname, "../../dist/cli.js");
+const CLI = join(import.meta.dirname, "../../dist/cli.cjs");
 
 /** Dummy credentials and loopback endpoints, and nothing of this machine's own AWS set-up. */
 export function awsEnvironment(home: string, overrides = {}) {

@@ -111,6 +111,6 @@ test("the simulator runs where neither the CDK nor the AWS SDK is installed", as
   expect((await node(at(), ["dist/cdk.js"])).stderr).toContain("ERR_MODULE_NOT_FOUND");
 
   const line = `${FIT} --engine sim --operator stored --block-rows 100 --components 2 --json`;
-  const { stdout } = await node(at(), ["dist/cli.js", ...line.split(" ")]);
+  const { stdout } = await node(at(), ["dist/cli.cjs", ...line.split(" ")]);
   expect(JSON.parse(stdout)).toMatchObject({ engine: "sim", operator: "stored", blocks: 3, components: 2 });
 });

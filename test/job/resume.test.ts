@@ -66,7 +66,7 @@ it("the same command resumes after kill -9", async () => {
     path("killed.json"),
     "--json",
   ];
-  const start = () => spawn(process.execPath, ["dist/cli.js", "fit", book, ...flags, ...where]);
+  const start = () => spawn(process.execPath, ["dist/cli.cjs", "fit", book, ...flags, ...where]);
 
   const first = start();
   const ended = once(first, "close");
@@ -204,7 +204,7 @@ it("Ctrl-C leaves no copy of piped data", async () => {
     "--out",
     path("piped.json"),
   ];
-  const child = spawn(process.execPath, ["dist/cli.js", "fit", "-", ...flags], {
+  const child = spawn(process.execPath, ["dist/cli.cjs", "fit", "-", ...flags], {
     env: { ...process.env, TMPDIR: path("tmp") },
   });
   const ended = once(child, "close");

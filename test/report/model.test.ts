@@ -227,6 +227,6 @@ it("writes the same page from the command on both engines, and guards its inputs
 });
 
 it("keeps the chart libraries out of the functions and of start-up", () => {
-  for (const bundle of ["functions/work/index.cjs", "functions/advance/index.cjs", "cli.js", "index.js"])
+  for (const bundle of ["functions/work/index.cjs", "functions/advance/index.cjs", "cli.cjs", "index.js"])
     expect(readFileSync(inRepository(`dist/${bundle}`), "utf8")).not.toMatch(/observablehq|linkedom/);
 });

@@ -12,7 +12,7 @@ export function node(cwd: string, args: string[]) {
   });
 }
 
-export const CLI = inRepository("dist/cli.js");
+export const CLI = inRepository("dist/cli.cjs");
 
 /** Runs the built command. No argument may hold a space. */
 export const dbpls = (cwd: string, line: string) => node(cwd, [CLI, ...line.split(" ").filter(Boolean)]);
