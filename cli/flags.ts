@@ -1,6 +1,8 @@
 /** The flags that commands share. */
 
 import { type Command, Option } from "@commander-js/extra-typings";
+import { FAMILIES } from "../lib/solver/family.ts";
+import { CRITERIA } from "../lib/solver/selection.ts";
 import { addMethodFlags } from "./method-flags.ts";
 import {
   coordinates,
@@ -86,14 +88,7 @@ export function withFitFlags<Args extends unknown[], Options extends Record<stri
     .option("--offset <column>", "a known term, on the log scale under a log link")
     .option("--id <column>", "the policy's key")
     .optionsGroup("Tariff:")
-    .addOption(
-      new Option("--family <name>", "poisson with an exposure, else gaussian").choices([
-        "gaussian",
-        "poisson",
-        "gamma",
-        "tweedie",
-      ] as const),
-    )
+    .addOption(new Option("--family <name>", "poisson with an exposure, else gaussian").choices(FAMILIES))
     .option("--power <number>", "Tweedie's variance power; 1.5 by default", number)
     .option("--severity <column>", "the claims' amount: fits frequency × severity")
     .option("--cap <amount>", "cap each claim, and load the excess back on all prices", number)
@@ -127,13 +122,7 @@ export function withFitFlags<Args extends unknown[], Options extends Record<stri
     .option("--allow-non-euclidean", "fit on your own matrix even if no points have its distances")
     .option("--components <steps>", "an exact step count", number)
     .addOption(
-      new Option("--select <criterion>", "what chooses the step count; cv by default").choices([
-        "cv",
-        "ocv",
-        "gcv",
-        "aic",
-        "bic",
-      ] as const),
+      new Option("--select <criterion>", "what chooses the step count; cv by default").choices(CRITERIA),
     )
     .option("--max-components <steps>", "the most steps to try; 200 by default, 400 under a log link", number)
     .addOption(

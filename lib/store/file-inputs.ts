@@ -1,27 +1,18 @@
 import { createHash } from "node:crypto";
-import { closeSync, fstatSync, openSync, readSync, type Stats } from "node:fs";
+import { fstatSync, readSync, type Stats } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.ts";
 import { inputChanged, isPart, refuseVersionedTable } from "./parts.ts";
 import type { InputFile, Inputs } from "./store.ts";
+import { withFile } from "./with-file.ts";
 
 const versionOf = (stats: Stats): string => `${stats.ino}-${stats.size}-${stats.mtimeMs}`;
 
 export function cannotRead(name: string, error: NodeJS.ErrnoException): InputError {
   const cause = error.code === "ENOENT" ? "there is no such file" : error.message;
   return new InputError(`Cannot read ${name}: ${cause}. Check the path.`);
-}
-
-/** Synchronous, which is several times faster than four trips through Node's thread pool. */
-function withFile<Result>(path: string, use: (descriptor: number) => Result): Result {
-  const descriptor = openSync(path, "r");
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 const HASHED_BYTES = 2 << 20;

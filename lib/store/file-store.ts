@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Room, Store, StoredObject } from "./store.ts";
+import { withFile } from "./with-file.ts";
 
 const UNFINISHED = ".unfinished";
 const RACE_ATTEMPTS = 5;
@@ -40,17 +41,14 @@ export class FileStore implements Store {
   }
 
   async get(key: string, room: Room = Buffer.allocUnsafeSlow): Promise<Uint8Array | undefined> {
-    const file = unlessAbsent(() => fs.openSync(this.path(key), "r"));
-    if (file === undefined) return undefined;
-    try {
+    const readAll = (file: number): Uint8Array => {
       const bytes = room(fs.fstatSync(file).size);
       let filled = 0;
       for (let read = 1; read > 0 && filled < bytes.length; filled += read)
         read = fs.readSync(file, bytes, filled, bytes.length - filled, filled);
       return new Uint8Array(bytes.buffer, bytes.byteOffset, filled);
-    } finally {
-      fs.closeSync(file);
-    }
+    };
+    return unlessAbsent(() => withFile(this.path(key), readAll));
   }
 
   async put(key: string, bytes: Uint8Array): Promise<void> {

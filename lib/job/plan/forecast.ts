@@ -111,13 +111,11 @@ class Forecaster {
     }
     if (this.unsavedSeconds >= DEPLOYMENT.checkpointSeconds) this.checkpoint(round);
     this.byAdvance(shape.reads, shape.writes);
-    if (isOverRows(shape) && !this.holdsRows) this.byAdvance(shape.cachedReads);
-    else if (round.residentBytes && !this.holdsRows) {
-      this.byAdvance({ requests: 1, bytes: round.residentBytes });
-      this.holdsRows = true;
-    }
+    const resident = round.residentBytes ? { requests: 1, bytes: round.residentBytes } : undefined;
+    const rows = isOverRows(shape) ? shape.cachedReads : resident;
+    if (!this.holdsRows) this.byAdvance(rows);
     // Packing writes new blocks, which the next round has to read.
-    if (isOverRows(shape)) this.holdsRows = shape.kind !== "pack";
+    if (rows) this.holdsRows = shape.kind !== "pack";
     this.advanceSeconds += shape.seconds;
     this.unsavedSeconds += secondsInOneWorker(shape);
   }

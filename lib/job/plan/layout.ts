@@ -2,6 +2,7 @@
 
 import { isLinear } from "../../methods/catalogue.ts";
 import { isSeparable } from "../../metric/distances.ts";
+import { slotArray } from "../../metric/slot-rows.ts";
 import { DIRECTIONS_KEPT } from "../../solver/glm.ts";
 import { sum } from "../../vector.ts";
 import { DEPLOYMENT } from "../deployment.ts";
@@ -176,7 +177,7 @@ export function layOut(job: JobOf<"fit">, rows: number, factors: FactorSize[]): 
     tailSlots: hasTables(job, factors) ? levelSlots : rows,
     columns: 1 + foldsOf(options),
     maxSteps: recurrenceStepsOf(options),
-    rowBytes: factors.length * (levelSlots <= 1 << 16 ? 2 : 4) + 1 + outcomeBytes,
+    rowBytes: factors.length * slotArray(levelSlots).BYTES_PER_ELEMENT + 1 + outcomeBytes,
     outcomeBytes,
     logLink: responsePower(options) > 0,
     entrySeconds: 0,

@@ -33,9 +33,11 @@ export function separableBackend(
 ): Backend {
   const sizeOf = (view: View): number => view.pair?.size ?? layout.levelSlots;
 
-  function passes(view: View, likelihood: Likelihood): RunPass {
-    const size = sizeOf(view);
+  function passes(whole: View, likelihood: Likelihood): RunPass {
+    const size = sizeOf(whole);
     return (name, question) => {
+      // The least losses depend on the response alone, so no offsets or cells are worked out for them.
+      const view = name === "leastLosses" ? { ...whole, terms: [], flat: true } : whole;
       const request = { name, size, question, likelihood, view };
       const shape = passShape(layout, name, question.length, { size, view });
       return context.round(shape, request) as Promise<Answer<typeof name>>;
@@ -48,17 +50,11 @@ export function separableBackend(
     const packed = await context.journal.build(() =>
       context.round(packShape(layout, view), { ...common, view, fits: layout.columns }),
     );
-    const run = (name: PassName, question: Trial[]): Promise<unknown> =>
-      name === "slope" || name === "curvature"
-        ? context.round(stepShape(layout, name, question.length, common.size, packed), {
-            ...common,
-            name,
-            question,
-          })
-        : passes(name === "leastLosses" ? { ...view, terms: [], flat: true } : view, likelihood)(
-            name,
-            question,
-          );
+    const run = (name: PassName, question: Trial[]): Promise<unknown> => {
+      if (name !== "slope" && name !== "curvature") return passes(view, likelihood)(name, question);
+      const shape = stepShape(layout, name, question.length, common.size, packed);
+      return context.round(shape, { ...common, name, question });
+    };
     return run as RunPass;
   }
 
